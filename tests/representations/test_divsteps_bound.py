@@ -32,10 +32,10 @@ def test_the_count_for_256_bits_is_the_published_590():
 
 @pytest.mark.parametrize("word_bits", [32, 64])
 @pytest.mark.parametrize("prime", ["3", "65537", "2^61-1", "25519", "p434"])
-def test_the_batches_cover_the_bound_and_the_digits_spell_p(prime, word_bits):
+def test_the_steps_cover_the_bound_and_the_digits_spell_p(prime, word_bits):
     plan, rng = Plan(resolve(prime), word_bits), random.Random(0)
     constants, digit_bits = c_constants(plan), word_bits - 2
     worst = max(steps_until_zero(plan.p, rng.randrange(plan.p)) for _ in range(50))
-    assert worst <= divsteps_needed(plan.prime.bits) <= constants.batches * digit_bits
+    assert worst <= divsteps_needed(plan.prime.bits) <= constants.divsteps
     assert sum(d << (digit_bits * i) for i, d in enumerate(constants.p_digits)) == plan.p
     assert all(abs(digit) < 2**digit_bits for digit in constants.p_digits)

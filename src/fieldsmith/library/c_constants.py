@@ -32,7 +32,7 @@ class CConstants:
     """The first limb of the reducer, after limb 0, that is not zero."""
     reciprocal: int
     p_digits: tuple[int, ...]
-    batches: int
+    divsteps: int
     chunk_bytes: int
     """As many as always make a number below p, but at least one."""
 
@@ -46,7 +46,7 @@ def c_constants(plan: Plan) -> CConstants:
         reducer_start=next((i for i, word in enumerate(plan.reducer) if i and word), 1),
         reciprocal=(1 << (bits + plan.word_bits - 1)) // plan.p,
         p_digits=_balanced(plan.p, digit_bits, digits),
-        batches=-(-divsteps_needed(bits) // digit_bits),
+        divsteps=divsteps_needed(bits),
         chunk_bytes=max(1, (bits - 1) // 8),
     )
 

@@ -18,10 +18,11 @@ Ask = Callable[[str], bool]
 _MOST_OUTCOMES = 4096
 _NAME = r"[A-Za-z_]\w*"
 _STRING = r'"[^"\\\n]*"'
-_COMMENT = re.compile(rf"{_STRING}|'\w'|/\*.*?\*/|//[^\n]*", re.DOTALL)
+_C_STRING = r'"(?:[^"\\\n]|\\n)*"'
+_COMMENT = r"'\w'|/\*(?s:.*?)\*/|//[^\n]*"
 # Control characters, trigraphs, and a backslash that only some compilers join to the next line.
 _UNSAFE_ANYWHERE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|\?\?[/=]|\\[ \t]+\n")
-_UNSAFE_IN_CODE = re.compile(rf"{_STRING}|'\w'|([\x80-\xff\\$'\"]|%:|/\*)")
+_UNSAFE_IN_CODE = r"'\w'|([\x80-\xff\\$'\"]|%:|/\*)"
 _TOKEN = re.compile(rf"{_STRING}|\.?\d(?:[eEpP][+-]|[\w.])*|({_NAME})")
 # Pragmas, macros that change as the file is read, and raw strings.
 _UNSAFE_WORD = re.compile(r'_Pragma|__pragma|__LINE__|__COUNTER__|R"')
@@ -44,8 +45,12 @@ def _refusal(detail: str, line: int = 0) -> RefusalError:
     return RefusalError(UNDERSTOOD, detail, line)
 
 
-def without_comments(text: str) -> str:
-    """Join continued lines and remove comments. Every line keeps its number."""
+def without_comments(text: str, *, is_c: bool = False) -> str:
+    """Join continued lines and remove comments. Every line keeps its number.
+
+    The only escape is that of a new line, in a string of C.
+    """
+    string = _C_STRING if is_c else _STRING
 
     def refuse(at: int, detail: str) -> RefusalError:
         return _refusal(f"compilers may disagree about {detail}", text.count("\n", 0, at) + 1)
@@ -68,8 +73,8 @@ def without_comments(text: str) -> str:
     if "\\\n" in text:
         continued = re.compile(r"^(?:.*\\\n)+.*", re.MULTILINE)
         text = continued.sub(lambda x: x[0].replace("\\\n", "") + "\n" * x[0].count("\n"), text)
-    text = _COMMENT.sub(blank, text)
-    for found in _UNSAFE_IN_CODE.finditer(text):
+    text = re.sub(f"{string}|{_COMMENT}", blank, text)
+    for found in re.finditer(f"{string}|{_UNSAFE_IN_CODE}", text):
         if found[1]:
             raise refuse(found.start(), f"{found[1]!a} outside a /* comment */")
     return text

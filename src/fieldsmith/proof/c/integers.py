@@ -12,6 +12,8 @@ from fieldsmith.proof.c.forms import Form, whole
 from fieldsmith.proof.words.algebra import at_most, upper_bounds
 from fieldsmith.proof.words.symbolic import Polynomial, Var
 
+_MOST_LOW_BITS = 5
+
 
 class _OpenError(Exception):
     """Ends a search for a constant, at the first unknown that does not cancel."""
@@ -27,6 +29,11 @@ def _expansion(variable: Var, k: int) -> Polynomial | None:
         return None
     weight, terms = variable.definition
     return [(j * (k // weight), variables) for j, variables in terms]
+
+
+def _balanced(form: Form, bits: int) -> Form:
+    half = 1 << bits - 1
+    return Form(((k + half) % (2 * half) - half, x) for k, x in form.terms)
 
 
 class Integers:
@@ -162,15 +169,25 @@ class Integers:
     def are_congruent(self, a: Form | int, b: Form | int, bits: int) -> bool:
         return self._low_bits(Form.of(a) - b, bits) == 0
 
+    def remainder_left(self, form: Form, bits: int) -> Form:
+        """Return a form that is congruent to this modulo 2^bits, in the earliest unknowns."""
+
+        def rule(latest: Var, k: int) -> Polynomial | None:
+            source, shared = self._sources.get(latest, (form, 0))
+            if _twos(k) >= bits:
+                return []
+            return (source * k).terms if shared + _twos(k) >= bits else _expansion(latest, k)
+
+        return _balanced(form.rewritten(rule), bits)
+
     def unwrapped(self, form: Form, bits: int) -> Form:
         """Return a form that is congruent to this modulo 2^bits, with no remainder by that."""
 
         def rule(latest: Var, k: int) -> Polynomial | None:
             source, shared = self._sources.get(latest, (form, 0))
-            return (source * k).terms if shared >= bits else None
+            return (source * k).terms if shared and shared + _twos(k) >= bits else None
 
-        half = 1 << bits - 1
-        return Form(((k + half) % (2 * half) - half, x) for k, x in form.rewritten(rule).terms)
+        return _balanced(form.rewritten(rule), bits)
 
     def signed(self, form: Form, bits: int) -> Form:
         """Return the value modulo 2^bits that a signed type holds."""
@@ -254,14 +271,29 @@ class Integers:
                 return self.divide(x, mask.bit_length())[1]
         a, b = self.divide(a, bits)[1], self.divide(b, bits)[1]
         if operator == "&":
-            return self.fresh(0, min(a.range[1], b.range[1]))
+            return self._ending_as(int.__and__, a, b, 0, min(a.range[1], b.range[1]))
         return self._xor(a, b, ones) if operator == "^" else self._or(a, b, bits)
+
+    def _ending_as(
+        self, operator: Callable[[int, int], int], a: Form, b: Form, least: int, most: int
+    ) -> Form:
+        """Return an unknown result in this range, with the low bits that the operands' decide."""
+        known = value = 0
+        while known < _MOST_LOW_BITS:
+            x, y = (self._low_bits(each, known + 1) for each in (a, b))
+            if x is None or y is None:
+                break
+            known, value = known + 1, operator(x, y)
+        return self.fresh(least >> known, most >> known) * (1 << known) + value
 
     def _xor(self, a: Form, b: Form, ones: int) -> Form:
         parts = self._xors.get(a, frozenset([a])) ^ self._xors.get(b, frozenset([b]))
         if len(parts) < 2:
             return next(iter(parts), Form([]))
-        result = self.fresh(0, ones)
+        half = ones // 2 + 1
+        tops = [{end // half for end in each.range} for each in (a, b)]
+        top = {x ^ y for x in tops[0] for y in tops[1]}
+        result = self._ending_as(int.__xor__, a, b, min(top) * half, (max(top) + 1) * half - 1)
         self._xors[result], self._ors[result] = parts, frozenset([a - b])
         return result
 
@@ -274,7 +306,7 @@ class Integers:
         result = None
         for x, y in ((a, b), (b, a)):
             width = x.range[1].bit_length()
-            if x.range[0] >= 0 and all(_twos(k) >= width for k, _ in y.terms):
+            if x.range[0] >= 0 and self.are_congruent(y, 0, width):
                 result = x + y
             elif self._is_never_zero(x) and self.are_congruent(x + y, 0, bits):
                 # Of a word that is not zero and its negative, one has the top bit set.

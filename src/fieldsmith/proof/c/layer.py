@@ -12,9 +12,10 @@ from fieldsmith.isa.targets import INSTRUCTION_SETS
 from fieldsmith.proof.c import meanings
 from fieldsmith.proof.c.builds import Build, builds
 from fieldsmith.proof.c.code import Signature
-from fieldsmith.proof.c.divsteps import Inversion
 from fieldsmith.proof.c.elements import ElementPath
 from fieldsmith.proof.c.goals import Function, Goal, PathEnd, ZeroTest, layouts
+from fieldsmith.proof.c.inversion import Inversion
+from fieldsmith.proof.c.legendre import Legendre
 from fieldsmith.proof.c.machine import Machine
 from fieldsmith.proof.c.portable import SumOfProducts, portable_contracts
 from fieldsmith.proof.c.roots import SquareRoot
@@ -30,13 +31,14 @@ UNPROVED_HELPER = "a private function"
 _GOALS: dict[str, type[Function]] = {
     "fp_is_zero": ZeroTest,
     "fp_inv": Inversion,
+    "fp_is_square": Legendre,
     "fp_sqrt": SquareRoot,
     "fp2_sqrt": SquareRoot,
 }
 _GOALS |= dict.fromkeys(
     ("fp_sum_of_products", "fp_difference_of_products", "fp2_mul"), SumOfProducts
 )
-_FILES = {"fp_inv": "divsteps", "fp_sqrt": "sqrt", "fp2_sqrt": "sqrt"}
+_FILES = {"fp_inv": "divsteps", "fp_is_square": "divsteps", "fp_sqrt": "sqrt", "fp2_sqrt": "sqrt"}
 _EXTRAS = ("norm", "sgn0", "_be")
 _ILL_FORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What C may raise that no compiler would take, or that is nested too deeply."""
@@ -156,7 +158,7 @@ def _home(contract: Contract, is_portable: bool) -> str | None:
         return _FILES[name]
     if KERNELS.fullmatch(name):
         return "kernels" if is_portable else None
-    if name == "fp_is_square" or operation not in (*meanings.MEANINGS, *meanings.CHOICES):
+    if operation not in (*meanings.MEANINGS, *meanings.CHOICES):
         return None
     return "extras" if name.endswith(_EXTRAS) else name.partition("_")[0]
 

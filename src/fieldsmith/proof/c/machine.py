@@ -26,8 +26,8 @@ from fieldsmith.proof.c.code import (
     store,
     unread,
 )
-from fieldsmith.proof.c.forms import Form
 from fieldsmith.proof.c.integers import Integers
+from fieldsmith.proof.c.intrinsics import INTRINSICS, STATEMENTS
 from fieldsmith.proof.c.objects import (
     INT,
     NULL,
@@ -41,16 +41,15 @@ from fieldsmith.proof.c.objects import (
     blank,
     copied,
 )
-from fieldsmith.proof.c.operators import exact, promoted, public
+from fieldsmith.proof.c.operators import promoted, public
 from fieldsmith.proof.c.tokens import Place, SourceError
-from fieldsmith.proof.c.unit import BARRIER, STANDARD_TYPES, Declaration, Node, Unit
+from fieldsmith.proof.c.unit import STANDARD_TYPES, Declaration, Node, Unit
 from fieldsmith.proof.program import DEFINED, ENDS, RefusalError
 
 _MOST_STEPS, _MOST_DEPTH = 1_000_000, 20
 _WORD, _BYTE = Int(64), Int(8)
 _BASIC = {"int": INT, "unsigned": Int(32), "unsigned int": Int(32), "unsigned char": _BYTE}
 _BASIC |= {"unsigned long long": _WORD, "__int128": Int(128, True), "unsigned __int128": Int(128)}
-_CARRIES = {"__builtin_ia32_addcarryx_u64": 1, "__builtin_ia32_subborrow_u64": -1}
 
 Statement = Callable[[Frame], Any]
 """It gives None, unless the function returns: then a tuple of its result."""
@@ -79,23 +78,6 @@ def _number(text: str) -> Code:
         if is_allowed and (value := int(found[1], 0)) <= kind.most:
             return literal(kind, value)
     raise unread(f"the constant {text}")
-
-
-def _with_carry(sign: int, f: Frame, carry: Any, a: Any, b: Any, out: Pointer) -> Any:
-    integers = f.path.integers
-    a, b, carry = (exact(integers, x, kind) for x, kind in ((a, _WORD), (b, _WORD), (carry, _BYTE)))
-    if not integers.is_within(Form.of(carry), 0, 1):
-        raise unread("a carry that may be above 1")
-    high, low = integers.divide(Form.of(a) + b * sign + carry * sign, _WORD.bits)
-    f.path.memory.store(out, low)
-    return high * sign
-
-
-def _barrier(f: Frame, *pointers: Pointer) -> None:
-    """It changes no value. But a mask passes through one, so here the path divides."""
-    for pointer in pointers:
-        if isinstance(value := load(f, pointer), Form):
-            f.path.memory.store(pointer, f.path.integers.decided(value))
 
 
 def _count(f: Frame) -> None:
@@ -349,11 +331,10 @@ class _Reader:
                     return stand_in([*values])
                 return machine.follow(name, f.path, [*values], f.depth + 1)
 
-        elif name == BARRIER:
-            return combined(None, _barrier, *map(self._address, nodes))
-        elif name in _CARRIES:
-            signature = Signature(_BYTE, (_BYTE, _WORD, _WORD, PointerTo(_WORD)))
-            apply = partial(_with_carry, _CARRIES[name])
+        elif name in STATEMENTS:
+            return STATEMENTS[name]([*map(self._address, nodes)])
+        elif name in INTRINSICS:
+            signature, apply = INTRINSICS[name]
         else:
             raise unread(f"the name {name}")
         if len(nodes) != len(signature.parameters):

@@ -59,7 +59,7 @@ class _Macro(NamedTuple):
 def _lines(file: str, content: bytes) -> list[tuple[str, list[Token]]]:
     """Return each line that is not blank, with its tokens."""
     try:
-        text = without_comments(content.decode("latin-1"))
+        text = without_comments(content.decode("latin-1"), is_c=True)
     except RefusalError as refusal:
         raise SourceError(READABLE, refusal.detail, Place(file, refusal.line)) from None
     found = []

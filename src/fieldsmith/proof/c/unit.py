@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 from pycparser import c_parser
 
+from fieldsmith.proof.c.inline_assembly import INLINE_ASSEMBLY, as_call
 from fieldsmith.proof.c.tokens import Place, SourceError, Token
 from fieldsmith.proof.program import READABLE
 
 Node = Any
 """Of pycparser's syntax tree."""
 
-BARRIER = "__barrier"
-"""Stands for an empty `__asm__` statement, whose operands keep their values."""
 STANDARD_TYPES = ("size_t", *(f"{u}int{bits}_t" for u in ("", "u") for bits in (8, 16, 32, 64)))
 
 # What may be left out of the text without changing what the program computes.
@@ -25,8 +24,6 @@ _IGNORED = re.compile(
     r'|(?:__)?inline(?:__)?(?= )|_Pragma \( "(?:clang loop unroll\(full\)|GCC unroll \d+)" \)'
 )
 _EXPORT = re.compile(r'__asm__ \( "\.protected " "\w+" \) ;|extern __typeof__ \( (\w+) \) \1 ;')
-_OPERAND = r'"\+r" \( (\w+(?: -> \w+)?) \)'
-_EMPTY_ASM = re.compile(rf'__asm__(?: volatile)? \( "" : {_OPERAND}(?: , {_OPERAND})* \)')
 _FORWARDER = re.compile(r"static void (\w+)_ \( ([\w *,]+) \) \{ \1 \( ([\w ,]+) \) ; \}")
 _STARTS = {"__attribute__", "__extension__", "__inline__", "inline", "_Pragma", "__asm__"}
 
@@ -42,15 +39,14 @@ class Declaration(NamedTuple):
 
 
 def _plain(tokens: list[Token]) -> Iterator[Token]:
-    """Drop the harmless extensions of C, and spell each barrier as a call."""
+    """Drop the harmless extensions of C, and spell inline assembly as a call."""
     at = 0
     while at < len(tokens):
         token, found = tokens[at], None
         if token.text in _STARTS:
-            text = " ".join(each.text for each in tokens[at : at + 40])
-            if found := _EMPTY_ASM.match(text):
-                call = f"{BARRIER} ( {' , '.join(re.findall(_OPERAND, found[0]))} )"
-                yield from (Token(word, token.place) for word in call.split())
+            text = " ".join(each.text for each in tokens[at : at + 80])
+            if found := INLINE_ASSEMBLY.match(text):
+                yield from (Token(word, token.place) for word in as_call(found[0]).split())
             found = found or _IGNORED.match(text)
         if not found:
             yield token

@@ -52,6 +52,9 @@ class Definitions:
             line = self._text.count("\n", 0, found.start()) + 1
             yield line, _rows(found[1] if is_macro else found[2], is_macro)
 
+    def has(self, name: str) -> bool:
+        return any(self._found(name))
+
     def check(
         self, name: str, wanted: str, holds: Callable[[Rows], object], *, is_needed: bool = True
     ) -> Rows | None:

@@ -4,7 +4,8 @@ from functools import partial
 
 import gmpy2
 
-from fieldsmith.proof.c.divsteps import digits_needed, steps_needed
+from fieldsmith.proof.c.divsteps import steps_needed
+from fieldsmith.proof.c.gcd import digits_needed
 from fieldsmith.proof.constants.definitions import Definitions, Rows
 from fieldsmith.representations.dividing import DigitPlan, DividingPlan, PlainPlan
 from fieldsmith.representations.model import Element, Field
@@ -97,7 +98,8 @@ def check_parameters(file: Definitions, plan: Plan) -> None:
     word, steps, needed = 1 << word_bits, word_bits - 2, steps_needed(bits)
     file.number("QUOTIENT_FACTOR", "-1/p modulo the limb", lambda x: x * p % word == word - 1)
     file.numbers(RECIPROCAL=(word << bits - 1) // p, DIGITS=(digits := digits_needed(plan)))
-    file.number("BATCHES", f"enough for {needed} divsteps", lambda x: x * steps >= needed)
+    count, each = ("BATCHES", steps) if file.has("BATCHES") else ("DIVSTEPS", 1)  # as released
+    file.number(count, f"enough for {needed} divsteps", lambda x: x * each >= needed)
     file.check(
         "P_DIGITS",
         f"p in signed digits of {steps} bits",
