@@ -10,7 +10,7 @@ from verify.sabotage import TWO_ADIC, copy, failures, sabotage
 import fieldsmith
 from fieldsmith.sike.check import WIPED
 from fieldsmith.verify import check_folder
-from fieldsmith.verify.leaks import NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.secrecy.follower import NO_ADDRESS, NO_BRANCH
 
 FAULTS = Path(__file__).with_name("faults")
 FILES = {

@@ -11,7 +11,8 @@ from fieldsmith.codegen.packing.program import Packing
 from fieldsmith.library import read_manifest
 from fieldsmith.primes import resolve
 from fieldsmith.verify import check, check_folder
-from fieldsmith.verify.leaks import CONVENTION, NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.leaks import CONVENTION
+from fieldsmith.verify.secrecy.follower import NO_ADDRESS, NO_BRANCH
 from fieldsmith.verify.task import FORMULA_CHAIN, WINDOWS_BODIES
 from fieldsmith.verify.windows import WINDOWS_CONVENTION
 

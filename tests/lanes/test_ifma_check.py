@@ -17,13 +17,14 @@ from fieldsmith.runtime.build import build_binaries
 from fieldsmith.runtime.lanes import LaneLayout, lane_kernels
 from fieldsmith.runtime.loader import load_library
 from fieldsmith.runtime.toolchain import bundled_compiler
-from fieldsmith.verify import check_folder, dispatch, leaks, windows
+from fieldsmith.verify import check_folder, dispatch, windows
 from fieldsmith.verify.check import build_hooks
 from fieldsmith.verify.features import check_supported
 from fieldsmith.verify.lanes.cases import LaneCases
 from fieldsmith.verify.lanes.domains import REGISTERS
 from fieldsmith.verify.lanes.interpreter import Interpreter, run_kernel
 from fieldsmith.verify.lanes.replay import Replay
+from fieldsmith.verify.secrecy.follower import NO_BRANCH
 
 PRIME, SIKE_PRIME = "2^89-1", "2^9*3^3*5^2*7*11*23-1"
 wide = pytest.mark.wide
@@ -112,7 +113,7 @@ def test_wrong_values_a_breach_and_a_leak_are_found(lane_folder, tmp_path, reque
     assert {each.function for each in report.failures} == broken
     claims = {(each.function, each.claim) for each in report.failures}
     assert ("fpx8_carry", "Its limbs are below 2^52, and their sum below 2p.") in claims
-    assert ("fpx8_select", leaks.NO_BRANCH) in claims
+    assert ("fpx8_select", NO_BRANCH) in claims
 
 
 @wide

@@ -16,8 +16,8 @@ from fieldsmith.errors import InputError
 from fieldsmith.runtime.host import architecture
 from fieldsmith.verify import check_folder
 from fieldsmith.verify.dispatch import CHOOSES
-from fieldsmith.verify.leaks import NO_BRANCH
 from fieldsmith.verify.objects import NO_DATA
+from fieldsmith.verify.secrecy.follower import NO_BRANCH
 
 wide = pytest.mark.wide
 on_x86 = pytest.mark.skipif(architecture() != "x86_64", reason="needs a processor with x86-64")

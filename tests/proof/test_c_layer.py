@@ -11,6 +11,7 @@ from fieldsmith.proof.program import CALLS, DEFINED, PUBLIC, READABLE, TRUTHFUL
 from fieldsmith.proof.subject import plan_of, stored_manifest
 
 PRIME = "2^119-69"
+BY_DIVSTEPS = ("fp_inv", "fp_is_square")
 
 
 @pytest.fixture
@@ -36,20 +37,19 @@ def refused(folder):
     return {function for function, _ in refusals(folder)}
 
 
-def test_all_but_the_loops_over_a_length_and_the_symbol_are_proved(folder):
+def test_all_but_the_loops_over_a_length_are_proved(folder):
     report = prove(folder)
     assert report.passed
     assert {x: status for x, status in report.functions.items() if status != "proved"} == {
-        **dict.fromkeys(("supported", "fp_is_square", "fp_decode_reduce"), "only tested"),
+        **dict.fromkeys(("supported", "fp_decode_reduce"), "only tested"),
         **dict.fromkeys(("fp_pow", "fp2_pow", "fp_batch_inv", "fp2_batch_inv"), "only tested"),
-        "fp2_is_square": "partly proved",
     }
 
 
 @pytest.mark.parametrize(
     ("file", "after", "old", "new", "wanted"),
     [
-        ("params.h", "", "BATCHES 5", "BATCHES 4", {"BATCHES", "fp_inv"}),
+        ("params.h", "", "DIVSTEPS 275", "DIVSTEPS 240", {"DIVSTEPS", *BY_DIVSTEPS}),
         ("params.h", "R_SQUARED", "0x0", "0x1", {"R_SQUARED", "fp_decode", "fp_inv"}),
         ("roots.h", "CHAIN[]", r"\},\s*\{[^{}]*\}", "}", {"CHAIN", "fp_sqrt", "fp2_sqrt"}),
         ("fp2.c", "fp2_is_equal(", " & .*;", ";", {"fp2_is_equal"}),
@@ -125,10 +125,40 @@ def test_other_right_code_is_proved(folder, body):
 @pytest.mark.parametrize(
     ("file", "after", "old", "new", "function"),
     [
-        ("divsteps.c", "void lib_fp_inv", "i < BATCHES", "i < BATCHES - 1", "fp_inv"),
-        ("divsteps.c", "void lib_fp_inv", "s.f = ", "if (i == 3) s.zeta = 0; s.f = ", "fp_inv"),
+        ("divsteps.c", "void lib_fp_inv", "< DIVSTEPS", "< DIVSTEPS - 60", "fp_inv"),
+        (
+            "divsteps.c",
+            "void lib_fp_inv",
+            "s.f = ",
+            "if (taken == 120) s.zeta = 0; s.f = ",
+            "fp_inv",
+        ),
         ("divsteps.c", "void lib_fp_inv", r"\(limb\)-1", "0", "fp_inv"),
-        ("divsteps.c", "choice step", r"\) - 1;", ") - 2;", "fp_inv"),
+        ("divsteps.c", "choice step", r"\) - 1;", ") - 2;", "fp_is_square"),
+        ("divsteps.c", "matrix third_of_batch", "1 << 30", "1 << 6", "fp_inv"),
+        ("divsteps.c", "matrix third_of_batch", r"low \+ 1 \+", "low - 1 +", "fp_inv"),
+        (
+            "divsteps.c",
+            "matrix third_of_batch",
+            r"\) - \(\(limb\)1 << 62",
+            ") + ((limb)1 << 62",
+            "fp_inv",
+        ),
+        ("divsteps.c", "matrix short_batch", "4, 0, 0, 4", "2, 0, 0, 2", "fp_inv"),
+        ("divsteps.c", "state by_bit", r'"\+&r"\(a.g', '"+r"(a.g', "fp_inv"),
+        ("divsteps.c", "#define BY_FLAGS", "cmovz", "cmovnz", "fp_inv"),
+        ("divsteps.c", "limb low_inverse", "bits < LIMB_BITS", "bits < 32", "fp_is_square"),
+        ("divsteps.c", "matrix counting_batch", "~s->f", "s->f", "fp_is_square"),
+        ("divsteps.c", "matrix counting_batch", r"v \^ old_v", "r ^ old_v", "fp_is_square"),
+        ("divsteps.c", "uint32_t lib_fp_is_square", "t.turns = true.*", "", "fp_is_square"),
+        (
+            "divsteps.c",
+            "uint32_t lib_fp_is_square",
+            r"lowest_limb\(&f\)",
+            "(limb)f.digits[0]",
+            "fp_is_square",
+        ),
+        ("divsteps.c", "uint32_t lib_fp_is_square", r" \| lib_fp_is_zero\(a\)", "", "fp_is_square"),
         ("divsteps.c", "signed_limb multiple_of_p", r"is_negative\(e\)", "0", "fp_inv"),
         ("divsteps.c", "void lib_fp_inv", r"adjust\(&d, 0\);", "", "fp_inv"),
         ("divsteps.c", "void lib_fp_inv", "start", "limb x = a->limbs[0]; start", "fp_inv"),

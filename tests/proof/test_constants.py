@@ -59,21 +59,21 @@ def test_every_definition_is_checked(tmp_path, prime, options, least):
 @pytest.mark.parametrize(
     "new",
     [
-        "#define BATCHES 4",
-        "#define BATCHES 05",
-        "#define BATCHES 5 - 1",
+        "#define DIVSTEPS 274",
+        "#define DIVSTEPS 0275",
+        "#define DIVSTEPS 275 - 1",
         "",
-        "#ifdef X\n#define BATCHES 4\n#else\n#define BATCHES 5\n#endif",
+        "#ifdef X\n#define DIVSTEPS 274\n#else\n#define DIVSTEPS 275\n#endif",
     ],
 )
 def test_a_library_in_c_fails_too(tmp_path, new):
     options = {"target": "c64", "method": "barrett", "check": False}
     fieldsmith.generate("2^119-69", name="lib", output=tmp_path / "f", **options)
     path = tmp_path / "f/lib_params.h"
-    path.write_text(path.read_text().replace("#define BATCHES 5", new))
+    path.write_text(path.read_text().replace("#define DIVSTEPS 275", new))
     (failure,) = fieldsmith.prove(tmp_path / "f").failures
     assert (failure.function, failure.claim, failure.verdict) == (
-        "BATCHES",
+        "DIVSTEPS",
         CONSTANTS,
         "breaks a rule",
     )

@@ -7,7 +7,7 @@ import pytest
 import fieldsmith
 from fieldsmith.sike.check import SIKE_CHECKS, WIPED
 from fieldsmith.verify import check_folder
-from fieldsmith.verify.leaks import NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.secrecy.follower import NO_ADDRESS, NO_BRANCH
 
 SMALL = "karmakar-example"
 pytestmark = pytest.mark.wide

@@ -1,24 +1,25 @@
 """The leak checker catches branches and addresses that depend on a secret."""
 
-import re
-
 import pytest
 from verify.sabotage import TWO_ADIC, add_source, copy, failures, sabotage
 
 from fieldsmith.verify import check_folder
-from fieldsmith.verify.leaks import NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.secrecy.follower import NO_ADDRESS, NO_BRANCH, NO_DIVISION
 
 LEAKS = {
-    "fp_mul": (NO_BRANCH, "goes to lib_fp_mul+0x"),
-    "fp_sqr": (NO_ADDRESS, "reads argument 2+0x8"),
-    "fp_cswap": (NO_BRANCH, "goes to"),
-    "fp_inv": (NO_BRANCH, "goes to lib_fp_inv+0x"),
-    "fp_decode": (NO_BRANCH, "goes to"),
-    "fp_is_equal": (NO_BRANCH, "goes to"),
-    "fp_mul_small": (NO_ADDRESS, "reads P+0x"),
-    "fp_select": (NO_ADDRESS, "reads stack-0x"),
-    "fp2_select": (NO_ADDRESS, "passes on argument 3+0x0"),
-    "fp2_pow": (NO_ADDRESS, "passes on stack-0x"),
+    "fp_mul": (NO_BRANCH, "at lib_fp_mul+0x"),
+    "fp_sqr": (NO_ADDRESS, "at lib_fp_sqr+0x"),
+    "fp_cswap": (NO_BRANCH, "at lib_fp_cswap+0x"),
+    "fp_inv": (NO_BRANCH, "at lib_fp_inv+0x"),
+    "fp_decode": (NO_BRANCH, "at lib_fp_decode+0x"),
+    "fp_is_equal": (NO_BRANCH, "at lib_fp_is_equal+0x"),
+    "fp_half": (NO_BRANCH, "at lib_fp_half+0x"),
+    "fp_neg": (NO_DIVISION, "`div"),
+    "fp_mul_small": (NO_ADDRESS, "at lib_fp_mul_small+0x"),
+    "fp_select": (NO_ADDRESS, "at lib_fp_select+0x"),
+    "fp2_select": (NO_ADDRESS, "passed to memmove"),
+    "fp2_neg": (NO_BRANCH, "at lib_fp2_neg+0x"),
+    "fp2_pow": (NO_ADDRESS, "passed to lib_fp2_sqr"),
 }
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 
@@ -35,9 +36,6 @@ def test_the_leak_is_caught_and_placed(report, function):
     failure = failures(report, "leaks")[function]
     assert failure.claim == claim
     assert event in failure.detail
-    assert re.fullmatch("first .+; second .+", failure.input)
-    if "passes on" not in event:
-        assert f"in the block at lib_{function}+" in failure.detail
 
 
 def test_nothing_else_is_blamed(report):
@@ -53,7 +51,7 @@ def test_a_leak_is_caught_above_stubs(generated, tmp_path, prime):
     assert set(found) == {"fp_sqrt", "fp2_sqrt"}
     for function, failure in found.items():
         assert failure.claim == NO_BRANCH
-        assert f"in the block at lib_{function}+" in failure.detail
+        assert f"at lib_{function}+" in failure.detail
     assert checked.checker("values").passed
 
 

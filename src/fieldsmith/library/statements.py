@@ -8,11 +8,15 @@ from fieldsmith.representations.proved_c import KERNELS, LONG_EXPONENT, is_prova
 
 _PROTOTYPE = re.compile(r"^(?:void|int|uint32_t) (\w+)\([^;]*\);$", re.MULTILINE)
 
-_IN_FP = "decode encode set_small mul_small neg half inv sqrt is_square is_zero is_equal select cswap"
+_IN_FP = (
+    "decode encode set_small mul_small neg half inv sqrt is_square is_zero is_equal select cswap"
+)
 _IN_FP += " sgn0 encode_be decode_be"
 _IN_FP2 = f"{_IN_FP} sum_of_products difference_of_products conj mul_fp norm"
 _PROVED_IN_C = {f"fp_{x}" for x in _IN_FP.split()} | {f"fp2_{x}" for x in _IN_FP2.split()}
-_WITHOUT_KERNELS = re.compile(r"fp2?_((set|mul)_small|half|is_zero|select|cswap)|fp_(inv|is_square)")
+_WITHOUT_KERNELS = re.compile(
+    r"fp2?_((set|mul)_small|half|is_zero|select|cswap)|fp_(inv|is_square)"
+)
 
 
 def proves_portable(manifest: Manifest) -> bool:

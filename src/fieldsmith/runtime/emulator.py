@@ -86,8 +86,12 @@ class Emulator:
         """For each replaced function that was called, the most stack in use at such a call."""
         self.stub_frames: dict[str, int] = {}
         """Where a handler knows it, the stack that the function which it replaces would take."""
-        self.on_import: Callable[[Sequence[int]], None] = lambda _: None
-        """Told the addresses and the size in each call of memcpy, memmove or memset."""
+        self.replaced = set[int]()
+        """The addresses of the functions that are not emulated."""
+        self.on_import: Callable[[str, int, int, int], None] = lambda *_: None
+        """Told the name and the arguments after each call of memcpy, memmove or memset."""
+        self.on_write: Callable[[int, int], None] = lambda *_: None
+        """Told the address and the size of what a replaced function writes."""
         self.on_return: Callable[[], Sequence[str]] = tuple
         """Asked after each call for further rules of the convention that were broken."""
         self.memory = mmap.mmap(-1, _IMAGE + image.size + _PAGE, access=mmap.ACCESS_COPY)
@@ -168,6 +172,7 @@ class Emulator:
         architecture, start = self.architecture, self.code_at(address)
         stop = architecture.return_instruction if start == address else architecture.thumb_return
         self._poke(start - _BASE, stop)
+        self.replaced.add(start)
         return start
 
     def clobber(self, vectors: Collection[str]) -> None:
@@ -192,6 +197,14 @@ class Emulator:
         address = self.address_of(symbol) if start is None else _BASE + _IMAGE + start
         self._intercept(address, measured)
 
+    def register(self, number: int) -> int:
+        return int(self._engine.reg_read(number))
+
+    @property
+    def stack_arguments(self) -> int:
+        """Where `call` puts the arguments that no register holds."""
+        return _BASE + self._callers_stack
+
     def depth_of(self, address: int) -> int:
         """Return how far below the caller's frame an address on the stack is."""
         return max(0, _BASE + self._callers_stack - address)
@@ -209,6 +222,7 @@ class Emulator:
 
     def write(self, address: int, content: bytes) -> None:
         self.memory[self._span(address, len(content), writing=True)] = content
+        self.on_write(address, len(content))
 
     def _span(self, address: int, size: int, *, writing: bool) -> slice:
         start = address - _BASE
@@ -244,16 +258,16 @@ class Emulator:
     def _import(self, name: str, arguments: Sequence[int]) -> int:
         destination, source, size = arguments[:3]
         if name in ("memcpy", "memmove"):
-            self.on_import((destination, source, size))
-            self.write(destination, self.read(source, size))
+            content = self.read(source, size)
         elif name == "memset":
-            self.on_import((destination, size))
-            span = self._span(destination, size, writing=True)
-            self.memory[span] = bytes([source & 0xFF]) * size
+            self._span(destination, size, writing=True)  # before a huge size takes all memory
+            content = bytes([source & 0xFF]) * size
         elif name == "getauxval" and self.architecture.hwcap:
             return self.architecture.hwcap(self._lacking) if arguments[0] == _AT_HWCAP else 0
         else:
             raise FaultError(f"A call of {name}, which is outside the library")
+        self.memory[self._span(destination, size, writing=True)] = content
+        self.on_import(name, destination, source, size)
         return destination
 
     def _intercept(self, address: int, handler: Handler) -> None:

@@ -1,8 +1,8 @@
 """What `fieldsmith check` adds for a SIKE folder: whole operations, for values and for leaks.
 
-The kernels and the formulas have been traced on their own. Here kernels and vector bodies run
-natively, or portable ones run in their place, and only their pointers are traced, so that an
-operation takes a fraction of a second. Vector code that the host cannot run is replayed in C.
+Secrecy has been followed through the kernels and the formulas on their own. Here kernels and vector
+bodies run natively, or portable ones run in their place, so that an operation takes a fraction of a
+second. Vector code that the host cannot run is replayed in C.
 """
 
 import hashlib
@@ -28,11 +28,11 @@ from fieldsmith.sike.parameters import Parameters
 from fieldsmith.verify.effort import EMULATED, NATIVE, TRACED, Effort, Speed
 from fieldsmith.verify.extension import Extension
 from fieldsmith.verify.formulas.stand_ins import StandIns
-from fieldsmith.verify.leaks import CONVENTION, NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.leaks import CONVENTION
 from fieldsmith.verify.outcomes import describe, describe_breaches
 from fieldsmith.verify.report import ABI, LEAKS, VALUES, Failure
+from fieldsmith.verify.secrecy.follower import Follower, Operand
 from fieldsmith.verify.task import RETURNS, Findings, Task
-from fieldsmith.verify.trace import Tracer
 from fieldsmith.verify.watchdog import Watchdog
 
 WIPED = "No secret stays on the stack."
@@ -41,6 +41,7 @@ _RELAYED = {"fp2_sqr": 2, "fp_mul": 3} | {
     f"fp2_{operation}": 3 for operation in ("mul", "add", "sub", "add_lazy", "sub_lazy")
 }
 _MOST_POINTERS = 4
+_PUBLIC = ("ciphertext", "public_key")
 _STAND_INS: dict[Path, StandIns] = {}
 """For each binary that this worker has met."""
 _WITH_SECRETS = (
@@ -164,32 +165,31 @@ def _secret_inputs(call: Caller, function: str, random: Random) -> list[tuple[by
 
 
 def _check_leaks(
-    function: str, cases: Sequence[tuple[bytes, ...]], plain: Caller, traced: Caller, tracer: Tracer
+    function: str, inputs: tuple[bytes, ...], plain: Caller, followed: Caller, follower: Follower
 ) -> None:
-    reference = None
+    kinds = enumerate(SIGNATURES[function].inputs, len(SIGNATURES[function].outputs))
+    follower.restart((), [slot for slot, kind in kinds if kind in _PUBLIC])
+    result = followed(function, *inputs)
+    if leak := follower.found():
+        raise _Broken(LEAKS, *leak)
+    if result.breaches:
+        raise _Broken(ABI, CONVENTION, describe_breaches(result.breaches))
+    _require(result == plain(function, *inputs), "It gives the same in the emulator.")
+
+
+def _check_wiping(function: str, cases: Sequence[tuple[bytes, ...]], emulated: Caller) -> None:
+    """Past the arguments, the stack is the only memory that the code can write."""
+    first = None
     for inputs in cases:
-        tracer.restart()
-        result = traced(function, *inputs)
-        # Past the arguments, the stack is the only memory that the code can write.
-        seen = tracer.summary(), traced.machine.memory[SLOTS_END:]
-        reference = reference or seen
-        if seen[0] != reference[0]:
-            runs = [partial(traced, function, *each) for each in (cases[0], inputs)]
-            parting = tracer.parting(runs, max(seen[0].events, reference[0].events))
-            raise _Broken(
-                LEAKS, NO_BRANCH if parting.is_branch else NO_ADDRESS, parting.description
-            )
-        if seen[1] != reference[1]:
-            raise _Broken(
-                LEAKS, WIPED, "two secrets leave different bytes below the caller's frame"
-            )
-        if result.breaches:
-            raise _Broken(ABI, CONVENTION, describe_breaches(result.breaches))
-        _require(result == plain(function, *inputs), "It gives the same when it is traced.")
+        emulated(function, *inputs)
+        left = emulated.machine.memory[SLOTS_END:]
+        if left != (first := first or left):
+            detail = "two secrets leave different bytes below the caller's frame"
+            raise _Broken(LEAKS, WIPED, detail)
 
 
 def _relay_lanes(
-    binaries: Binaries, folder: Path, hooks: Path, emulator: Emulator, tracer: Tracer
+    binaries: Binaries, folder: Path, hooks: Path, emulator: Emulator, follower: Follower
 ) -> None:
     if not binaries.vectors_in_use:
         return
@@ -209,10 +209,11 @@ def _relay_lanes(
         if (symbol := f"{binaries.name}_{name}") in binaries.image.exports:
             replay, is_body = _STAND_INS[binaries.linked].replay(symbol), name in bodies
             runner = address_of(load_library(hooks), "replay_on" if is_body else "replay")
-            tracer.relay(
+            follower.relay(
                 emulator.address_of(symbol),
                 address_of(native, symbol) if native else runner,
-                replay.pointers,
+                # A result counts as read, since it may have gaps that hold other lanes.
+                [Operand(each.size, True, each.writable) for each in replay.operands],
                 replay.stack_bytes,
                 replay.address,
                 takes_table=is_body,
@@ -223,21 +224,24 @@ def _runs_here(binaries: Binaries) -> bool:
     return all(each.runs_here for each in binaries.vectors_in_use)
 
 
-def _traced(
-    binaries: Binaries, folder: Path, hooks: Path, host_library: Path | None
-) -> tuple[Machine, Tracer]:
+def _relayed(
+    binaries: Binaries, folder: Path, hooks: Path, host_library: Path | None, follows: bool = False
+) -> tuple[Machine, Follower]:
     """The scalar kernels are taken from `host_library`, if there is one."""
     emulator = binaries.emulator()
-    _relay_lanes(binaries, folder, hooks, emulator, tracer := Tracer(emulator, hooks))
+    follower = Follower(emulator, hooks, only_relays=not follows)
+    _relay_lanes(binaries, folder, hooks, emulator, follower)
     if host_library:
         native, probe = load_library(host_library), binaries.emulator()
-        symbols = {f"{binaries.name}_{name}": count for name, count in _RELAYED.items()}
+        symbols = {f"{binaries.name}_{name}": name for name in _RELAYED}
         zeros = [probe.base + slot for slot in SLOTS[:_MOST_POINTERS]]
         # Two names may share their code. Then the first, which is the stricter, stands for both.
         for address, symbol in {emulator.address_of(s): s for s in reversed(symbols)}.items():
             depth = probe.stack_used(partial(probe.call, symbol, zeros))
-            tracer.relay(address, address_of(native, symbol), symbols[symbol], depth)
-    return emulator, tracer
+            size = binaries.plan.element_bytes * (2 if symbols[symbol].startswith("fp2") else 1)
+            operands = [Operand(size, at > 0, at == 0) for at in range(_RELAYED[symbols[symbol]])]
+            follower.relay(address, address_of(native, symbol), operands, depth)
+    return emulator, follower
 
 
 def _perform(
@@ -253,22 +257,24 @@ def _perform(
         if binaries.native and _runs_here(binaries):
             whole = plain = watched(binaries.load().machine, NATIVE)
         elif binaries.unit:
-            whole = plain = watched(_traced(binaries, folder, hooks, host_library)[0], TRACED)
+            whole = plain = watched(_relayed(binaries, folder, hooks, host_library)[0], TRACED)
             if binaries.host_equivalent:
-                whole = watched(_traced(binaries, folder, hooks, None)[0], TRACED)
+                whole = watched(_relayed(binaries, folder, hooks, None)[0], TRACED)
         else:
             whole = plain = watched(binaries.emulator(), EMULATED)
             if host_library:
-                plain = watched(_traced(binaries, folder, hooks, host_library)[0], TRACED)
+                plain = watched(_relayed(binaries, folder, hooks, host_library)[0], TRACED)
         if task.subject == "SIDH":
             _check_sidh(plain, random)
         elif task.subject == "SIKE":
             _check_sike(plain, whole, binaries.plan.prime.expression)
         else:
-            emulator, tracer = _traced(binaries, folder, hooks, host_library)
             cases = _secret_inputs(plain, task.subject, random)
-            _check_leaks(task.subject, cases, plain, watched(emulator, TRACED), tracer)
-            return Findings(len(cases), stack=tracer.stack_use())
+            emulator, follower = _relayed(binaries, folder, hooks, host_library, follows=True)
+            _check_leaks(task.subject, cases[0], plain, watched(emulator, TRACED), follower)
+            emulator = _relayed(binaries, folder, hooks, host_library)[0]
+            _check_wiping(task.subject, cases, watched(emulator, TRACED))
+            return Findings(len(cases), stack=follower.stack_use())
     except (_Broken, FaultError, RefusalError) as error:
         broken = error if isinstance(error, _Broken) else _Broken(task.checker, RETURNS, str(error))
         failure = Failure(log[-1].function, broken.claim, broken.detail, describe(log[-1]))

@@ -48,8 +48,8 @@ _FOUNDATIONS = ("fp_add", "fp_sub", "fp_mul_wide", "fp_reduce", "fp_mul", "fp_sq
 
 def build_hooks(workdir: Path) -> Path:
     compiler, folder = bundled_compiler(), Path(__file__).parent
-    objects = compiler.compile([folder / "trace.c", folder / "lanes" / "replay.c"], workdir)
-    return compiler.link(objects, workdir / "trace.so")
+    sources = [folder / each for each in ("secrecy/follow.c", "stack_rules.c", "lanes/replay.c")]
+    return compiler.link(compiler.compile(sources, workdir), workdir / "hooks.so")
 
 
 def _functions(plan: Plan) -> list[str]:
@@ -90,7 +90,7 @@ def _builds(
 def _path_tasks(binaries: Binaries, kernels: Sequence[str], extension: Extension) -> Iterator[Task]:
     """The paths of a dispatching library differ in the kernels, the lanes and any protocol.
 
-    Where a path runs the same code as one before it, a trace suffices: that judges results too.
+    Where a path runs the same code as one before it, `leaks` suffices: it judges results too.
     """
     fastest, *others = paths_of(binaries)
     lanes = [name for name, each in lane_functions(binaries).items() if not each.is_kernel]

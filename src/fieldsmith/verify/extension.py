@@ -20,4 +20,4 @@ class Extension:
     """Whether its operations are too long to emulate every product of."""
     tasks: tuple[Task, ...] = ()
     perform: Callable[[Task, Binaries, Path, Path, Watchdog], Findings] | None = None
-    """Runs in a worker, so it must pickle. The paths are the folder and the tracer's hooks."""
+    """Runs in a worker, so it must pickle. The paths are the folder and the emulator's hooks."""

@@ -1,7 +1,7 @@
-"""Stands in for costly callees, each of which is traced on its own, while a long caller is traced.
+"""Stands in for costly callees, each of which is followed on its own, in a long caller.
 
-A stub logs its pointers and sizes, and computes its result from the contract. The caller's own
-result is still judged, so a stub that was wrong would show.
+A stub takes public pointers and sizes, and computes a secret result from the contract. The caller's
+own result is still judged, so a stub that was wrong would show.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from fieldsmith.runtime.arguments import meaning, pack, size_of, to_stored, unpa
 from fieldsmith.runtime.calls import Library
 from fieldsmith.runtime.emulator import Emulator
 from fieldsmith.verify.effort import STUB_SECONDS, Effort
-from fieldsmith.verify.trace import Tracer
+from fieldsmith.verify.secrecy.follower import Follower
 
 # A function is stubbed only under those that come after it or are not listed, so no two of them
 # can vouch for each other.
@@ -49,29 +49,35 @@ def callees_to_stub(effort: Effort, caller: str) -> list[str]:
 
 
 def install_stubs(
-    library: Library, emulator: Emulator, tracer: Tracer, caller: str, callees: list[str]
+    library: Library, emulator: Emulator, follower: Follower, caller: str, callees: list[str]
 ) -> None:
+    def stand_in(contract: Contract, registers: Sequence[int]) -> int | None:
+        kinds = enumerate(each.kind for each in contract.parameters)
+        follower.require_public(i for i, kind in kinds if kind not in (Kind.MASK, Kind.SMALL))
+        if contract.returns_mask:
+            follower.return_secret()
+        stub = _QUICK.get(contract.name) or partial(_by_contract, contract)
+        return stub(library.plan, emulator, registers)
+
     taken = {emulator.address_of(f"{library.name}_{caller}")}
     for name in filter(library.contracts.__contains__, callees):
         symbol = f"{library.name}_{name}"
         # Two names may share their code, and then it is replaced once or not at all.
         if emulator.address_of(symbol) not in taken:
             taken.add(emulator.address_of(symbol))
-            stub = _QUICK.get(name) or partial(_by_contract, library.contracts[name])
-            emulator.replace(symbol, partial(stub, library.plan, emulator, tracer))
+            emulator.replace(symbol, partial(stand_in, library.contracts[name]))
 
 
 def _by_contract(
-    contract: Contract, plan: Plan, emulator: Emulator, tracer: Tracer, registers: Sequence[int]
+    contract: Contract, plan: Plan, emulator: Emulator, registers: Sequence[int]
 ) -> int | None:
     parameters = contract.parameters
     count = registers[len(parameters) - 1] if parameters[-1].kind is Kind.COUNT else 0
-    public, inputs, outputs = [], [], []
+    inputs, outputs = [], []
     for each, register in zip(parameters, registers, strict=False):
         if each.kind in (Kind.MASK, Kind.SMALL):
             inputs.append(register & 0xFFFFFFFF)
             continue
-        public.append(register)
         if each.kind is Kind.COUNT:
             inputs.append(register)
         elif each.read:
@@ -79,7 +85,6 @@ def _by_contract(
             inputs.append(meaning(plan, each, unpack(plan, each, content)))
         if each.written:
             outputs.append((each, register))
-    tracer.note(public)
     results = contract.expect(*inputs)
     for (each, address), value in zip(outputs, results, strict=False):
         emulator.write(address, pack(plan, each, to_stored(plan, each, value)))
@@ -90,20 +95,18 @@ def _load(plan: Plan, emulator: Emulator, address: int) -> Any:
     return mpz.from_bytes(emulator.read(address, plan.element_bytes), "little")
 
 
-def _multiply(plan: Plan, emulator: Emulator, tracer: Tracer, registers: Sequence[int]) -> None:
+def _multiply(plan: Plan, emulator: Emulator, registers: Sequence[int]) -> None:
     r, a, b = registers[:3]
-    tracer.note((r, a, b))
     held = plan.product(_load(plan, emulator, a), _load(plan, emulator, b))
     emulator.write(r, held.to_bytes(plan.element_bytes, "little"))
 
 
-def _square(plan: Plan, emulator: Emulator, tracer: Tracer, registers: Sequence[int]) -> None:
-    _multiply(plan, emulator, tracer, (registers[0], registers[1], registers[1]))
+def _square(plan: Plan, emulator: Emulator, registers: Sequence[int]) -> None:
+    _multiply(plan, emulator, (registers[0], registers[1], registers[1]))
 
 
-def _compare(plan: Plan, emulator: Emulator, tracer: Tracer, registers: Sequence[int]) -> int:
+def _compare(plan: Plan, emulator: Emulator, registers: Sequence[int]) -> int:
     a, b = registers[:2]
-    tracer.note((a, b))
     difference = _load(plan, emulator, a) - _load(plan, emulator, b)
     # Under the other methods an element has one form, which may be digits.
     return 0 if (difference % plan.p if plan.is_montgomery else difference) else TRUE

@@ -39,7 +39,7 @@ def sharings(contract: Contract) -> Iterator[Sharing]:
             yield from ({**shared, "r": place} for place in product(owners, (0, 1)))
 
 
-def _overlapping(contract: Contract, inputs: dict[str, Any], shared: Sharing) -> dict[str, Any]:
+def overlapping(contract: Contract, inputs: dict[str, Any], shared: Sharing) -> dict[str, Any]:
     """Make inputs that share memory agree, as they must."""
     contents: dict[str, tuple[int, ...]] = {}
     for each in contract.inputs:
@@ -121,7 +121,7 @@ class ValueChecker:
                 if operation == "sqrt" and repeat % 2 == 0:
                     a = contract.inputs[0]
                     inputs["a"] = numbers.form(numbers.square(a.degree), a.bound)
-                yield _overlapping(contract, inputs, shared), shared
+                yield overlapping(contract, inputs, shared), shared
 
     def _counts(self, contract: Contract) -> list[int]:
         """Return the public sizes to try: small ones first, then those around an element's size."""

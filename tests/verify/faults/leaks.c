@@ -9,6 +9,9 @@ void original_fp_mul_small(lib_fp *, const lib_fp *, uint32_t);
 void original_fp2_pow(lib_fp2 *, const lib_fp2 *, const uint8_t *, size_t);
 uint32_t original_fp_decode(lib_fp *, const uint8_t *);
 uint32_t original_fp_is_equal(const lib_fp *, const lib_fp *);
+void original_fp_half(lib_fp *, const lib_fp *);
+void original_fp_neg(lib_fp *, const lib_fp *);
+void original_fp2_neg(lib_fp2 *, const lib_fp2 *);
 void *memmove(void *, const void *, size_t);
 
 static void branch_on(uint32_t secret) {
@@ -40,6 +43,27 @@ uint32_t lib_fp_decode(lib_fp *r, const uint8_t *bytes) {
 
 uint32_t lib_fp_is_equal(const lib_fp *a, const lib_fp *b) {
     return branch_on_result(original_fp_is_equal(a, b));
+}
+
+/* No sample of secrets would take this branch. */
+void lib_fp_half(lib_fp *r, const lib_fp *a) {
+    branch_on(a->limbs[0] * 0x9e3779b9u == 0x12345677u);
+    original_fp_half(r, a);
+}
+
+void lib_fp_neg(lib_fp *r, const lib_fp *a) {
+    volatile uint32_t divisor = 3;
+    divisor = (uint32_t)a->limbs[0] / divisor;
+    original_fp_neg(r, a);
+}
+
+/* Only where the result lies over the operand, and after a trip through the C library. */
+void lib_fp2_neg(lib_fp2 *r, const lib_fp2 *a) {
+    volatile size_t size = sizeof *r;
+    lib_fp2 moved;
+    if (r == a)
+        branch_on(((lib_fp2 *)memmove(&moved, a, size))->im.limbs[0] & 4);
+    original_fp2_neg(r, a);
 }
 
 /* A table lookup. */

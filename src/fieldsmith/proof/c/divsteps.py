@@ -110,9 +110,7 @@ class _HalfBatch(Goal):
         bits, half = self.word_bits, self.word_bits // 2
         state = [self._s, *(variable(self, loop, x, Int(bits)) for x in ("uv", "qr"))]
         s, upper, lower = map(self.memory.load, state)
-        require_congruent(
-            self, (*s, upper, lower), (*self._start, 1, 1 << half), bits, "the start"
-        )
+        require_congruent(self, (*s, upper, lower), (*self._start, 1, 1 << half), bits, "the start")
         self.require(
             not self._left and rounds(self, loop, state) == half - 1, "it takes other steps"
         )
@@ -161,7 +159,10 @@ class _ThirdOfBatch(Goal):
     def took_loop(self, function: str, loop: Loop) -> bool:
         if function != self.context.symbol:
             return False
-        state = [variable(self, loop, "x", state_type(64)), variable(self, loop, "twice_g", Int(64))]
+        state = [
+            variable(self, loop, "x", state_type(64)),
+            variable(self, loop, "twice_g", Int(64)),
+        ]
         (f, g, zeta), (found, twice) = self._lows, map(self.memory.load, state)
         require_congruent(self, found, (f - (1 << 41), g - (1 << 62), zeta), 64, "the start")
         require_congruent(self, [twice], [g * 2], 2, "twice_g")

@@ -97,14 +97,6 @@ class Cases:
             shared = aliasings[turn] if turn < len(aliasings) else self.random.choice(aliasings)
             yield self._call(operation, self._inputs(operation, style, turn), shared, turn)
 
-    def secrets(self, operation: Operation) -> Iterator[Call]:
-        """These differ in every secret, and in nothing else."""
-        public = {
-            x.name: self.argument(x, "") for x in operation.parameters if x.form is Form.INDEX
-        }
-        for turn, style in enumerate(("uniform", "zero", "largest", _ZEROS)):
-            yield Call(operation.name, self._inputs(operation, style, turn) | public)
-
     def link(self, operation: Operation, pool: Mapping[object, Sequence[Any]]) -> Call:
         """Return a call on the latest results of other calls, by their form and record."""
         inputs = {

@@ -1,4 +1,4 @@
-"""Tests the results of a record's or a formula's function, and traces it for leaks."""
+"""Tests the results of a record's or a formula's function, and follows secrecy through it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,14 +23,15 @@ from fieldsmith.verify.formulas.operations import Form, Operation
 from fieldsmith.verify.formulas.stand_ins import StandIns
 from fieldsmith.verify.formulas.windows import check_windows_bodies
 from fieldsmith.verify.lanes.checker import Found, first_failure
-from fieldsmith.verify.leaks import CONVENTION, NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.leaks import CONVENTION
 from fieldsmith.verify.outcomes import describe, describe_breaches
 from fieldsmith.verify.report import ABI, LEAKS, VALUES, Failure
+from fieldsmith.verify.secrecy.follower import Follower
+from fieldsmith.verify.stack_rules import check_stack_use
 from fieldsmith.verify.task import FORMULA_CHAIN, Findings, Task
-from fieldsmith.verify.trace import Tracer, check_stack_use
 from fieldsmith.verify.watchdog import Watchdog
 
-_RECORD_CASES, _FORMULA_CASES, _CHAIN_CALLS = 9, 36, 400
+_RECORD_CASES, _FORMULA_CASES, _FOLLOWED_CASES, _CHAIN_CALLS = 9, 36, 3, 400
 _SECONDS, _CHAIN_SECONDS = 0.06, 0.4
 """For the cases of one function, and for the chain. Every aliasing is tried whatever it takes."""
 _NODE_SECONDS, _CELL_SECONDS = 3e-6, 30e-6
@@ -65,9 +66,9 @@ class FormulaChecker:
         return emulator, EMULATED
 
     @cached_property
-    def _traced(self) -> tuple[Emulator, Tracer]:
+    def _followed(self) -> tuple[Emulator, Follower]:
         binaries, emulator = self._binaries, self._binaries.emulator()
-        self._stand_ins.install(emulator, tracer := Tracer(emulator, self._hooks))
+        self._stand_ins.install(emulator, follower := Follower(emulator, self._hooks))
         check_stack_use(emulator, self._hooks)
 
         def refuse(_: Sequence[int]) -> None:
@@ -76,7 +77,7 @@ class FormulaChecker:
         for body in self._manifest.bodies if binaries.avoids_assembly else ():
             if body.endswith(SCALAR):
                 emulator.replace(f"{binaries.name}_{body}{binaries.dispatch_suffix}", refuse)
-        return emulator, tracer
+        return emulator, follower
 
     def _products(self, operation: Operation) -> int:
         """Estimate those of one instance, as in Fp."""
@@ -129,23 +130,17 @@ class FormulaChecker:
                     pool[each.form, each.record].append(outcome.outputs[each.name])
 
     def _leaks(self, operation: Operation, findings: Findings) -> Found:
-        emulator, tracer = self._traced
-        tracer.forget_stack_use()
-        run, summaries = partial(self._run, emulator, findings), []
-        count = max(2, int(_SECONDS / self._seconds(operation, TRACED)))
-        calls = list(
-            islice(Cases(self._records, f"leaks {operation.name}").secrets(operation), count)
-        )
-        for call in calls:
-            tracer.restart()
-            yield from self._judged(call, run(call))
-            summaries.append(tracer.summary())
-            if summaries[-1] != summaries[0]:
-                runs = [partial(run, each) for each in (calls[0], call)]
-                parting = tracer.parting(runs, max(each.events for each in summaries))
-                claim = NO_BRANCH if parting.is_branch else NO_ADDRESS
-                yield LEAKS, Failure(operation.name, claim, parting.description, describe(call))
-        findings.stack = tracer.stack_use()
+        emulator, follower = self._followed
+        follower.forget_stack_use()
+        cases = Cases(self._records, f"leaks {operation.name}")
+        affordable = int(_SECONDS / self._seconds(operation, TRACED))
+        masks = [i for i, each in enumerate(operation.parameters) if each.form is Form.MASK]
+        for call in islice(cases.values(operation), min(_FOLLOWED_CASES, max(1, affordable))):
+            follower.restart(masks)
+            yield from self._judged(call, self._run(emulator, findings, call))
+            if leak := follower.found():
+                yield LEAKS, Failure(operation.name, *leak, describe(call))
+        findings.stack = follower.stack_use()
 
     def check_windows(self, task: Task) -> Findings:
         arguments = self._binaries, self._manifest, self._hooks, self._watchdog

@@ -26,7 +26,7 @@ from fieldsmith.runtime.lanes import lane_kernels
 from fieldsmith.runtime.loader import load_library
 from fieldsmith.verify.lanes.interpreter import Disassembly
 from fieldsmith.verify.lanes.replay import Replay
-from fieldsmith.verify.trace import Tracer
+from fieldsmith.verify.secrecy.follower import Follower
 
 
 class StandIns:
@@ -71,8 +71,8 @@ class StandIns:
         symbol = self._symbols.get(int(label, 0))
         return self.replay(symbol) if symbol and not self._functions[symbol][2] else None
 
-    def install(self, emulator: Emulator, tracer: Tracer | None = None) -> None:
-        """Replace all vector code. A trace gets the address of each operand."""
+    def install(self, emulator: Emulator, follower: Follower | None = None) -> None:
+        """Replace all vector code. To a follower, its pointers must be public."""
         shift = ctypes.addressof(ctypes.c_char.from_buffer(emulator.memory)) - emulator.base
 
         def run(symbol: str, registers: Sequence[int]) -> None:
@@ -80,8 +80,10 @@ class StandIns:
             pointers = registers[: replay.pointers]
             if count:
                 pointers = struct.unpack(f"<{count}Q", emulator.read(registers[0], 8 * count))
-            if tracer:
-                tracer.note(pointers)
+            if follower:
+                follower.require_public(
+                    range(1 if count else len(pointers)), (registers[0], 8 * count)
+                )
             for pointer, operand in zip(pointers, replay.operands, strict=True):
                 content = emulator.read(pointer, operand.size)
                 if operand.writable:

@@ -103,7 +103,7 @@ def check_windows_bodies(
                     machine(not share or share.unit in runs_here),
                 )
                 wrapper = _Wrapper(own, operation, f"{manifest.name}_{body}", share, records.batch)
-                call = next(Cases(records, "windows").secrets(operation))
+                call = next(Cases(records, "windows").values(operation))
                 outcome = watchdog.run(partial(records.call, wrapper, call), call, _PATIENCE)
                 findings.cases += 1
                 wrong = records.judge(call, outcome)

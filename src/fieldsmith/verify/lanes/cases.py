@@ -98,15 +98,6 @@ class LaneCases:
 
         return map(self.call, cycle(sorted(self._contract.aliasings(), key=rank)), count())
 
-    def secrets(self) -> Iterator[Call]:
-        inputs, lanes = self._contract.inputs, self._lanes
-        kinds = (Kind.PATTERN, Kind.CHOICE)
-        public = {x.name: self._argument(x, []) for x in inputs if x.kind in kinds}
-        mixed = list(STYLES[:lanes])
-        for styles in (mixed, *([x] * lanes for x in ("largest", "zero", "uniform"))):
-            drawn = {each.name: self._argument(each, styles) for each in inputs}
-            yield Call(self._contract.name, drawn | public)
-
 
 def judge_lanes(
     layout: LaneLayout, contract: Contract, call: Call, outcome: Outcome

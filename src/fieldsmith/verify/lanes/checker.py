@@ -1,6 +1,6 @@
-"""Tests a lane function's results, and traces its C for leaks.
+"""Tests a lane function's results, and follows secrecy through its C.
 
-A lane kernel is not traced but interpreted, which takes only code without a branch or an address
+A lane kernel is not emulated but interpreted, which takes only code without a branch or an address
 that comes from a vector, and holds it to its memory and to the calling convention.
 """
 
@@ -21,18 +21,19 @@ from fieldsmith.runtime.native import NativeMachine
 from fieldsmith.verify.effort import NATIVE, TRACED, Effort
 from fieldsmith.verify.lanes.cases import LaneCases, judge_lanes
 from fieldsmith.verify.lanes.interpreter import Interpreter
-from fieldsmith.verify.leaks import CONVENTION, NO_ADDRESS, NO_BRANCH
+from fieldsmith.verify.leaks import CONVENTION, mark_secrets
 from fieldsmith.verify.outcomes import describe, describe_breaches
 from fieldsmith.verify.report import ABI, LEAKS, VALUES, Failure
+from fieldsmith.verify.secrecy.follower import Follower
 from fieldsmith.verify.stubs import callees_to_stub, install_stubs
 from fieldsmith.verify.task import RETURNS, Findings, Task
-from fieldsmith.verify.trace import Tracer
 from fieldsmith.verify.watchdog import Watchdog
 
 _NATIVE_ELEMENTS = 144
 _EMULATED_CASES = 6
 """Enough for every aliasing of three operands, and for the result as each of four others."""
-_SECRETS = 4
+_FOLLOWED_CASES = 3
+"""Each has its own aliasing, and its own pattern or choice."""
 
 Found = Iterator[tuple[str, Failure | None]]
 """What a check finds as it goes, each with the checker that it concerns."""
@@ -65,13 +66,13 @@ class LaneChecker:
         native, code = self._binaries.native, function.code
         return NativeMachine(native) if native and (not code or code.runs_here) else None
 
-    def _interpret(self, emulator: Emulator, tracer: Tracer | None, ending: str = "") -> None:
+    def _interpret(self, emulator: Emulator, follower: Follower | None, ending: str = "") -> None:
         """Replace each kernel, whose label is its symbol and then `ending`."""
         starts = {label: start for start, label in self._binaries.image.labels}
 
         def interpret(kernel: LaneFunction, label: str, registers: Sequence[int]) -> None:
-            if tracer:
-                tracer.note(registers[: len(kernel.contract.parameters)])
+            if follower:
+                follower.require_public(range(len(kernel.contract.parameters)))
             frame = self._interpreter.run(kernel, starts[label], emulator, registers)
             emulator.stub_frames[label] = frame + emulator.architecture.pushed_by_call
 
@@ -86,14 +87,14 @@ class LaneChecker:
         self._interpret(emulator := self._binaries.emulator(), None, WINDOWS_KERNEL_SUFFIX)
         return emulator
 
-    def _emulated(self, function: LaneFunction) -> tuple[LaneLibrary, Tracer]:
+    def _emulated(self, function: LaneFunction) -> tuple[LaneLibrary, Follower]:
         emulator = self._binaries.emulator()
         library = LaneLibrary(emulator, function, self._binaries.name)
-        self._interpret(emulator, tracer := Tracer(emulator, self._hooks))
+        self._interpret(emulator, follower := Follower(emulator, self._hooks))
         if not function.code:
             callees = callees_to_stub(Effort(library.plan, TRACED), "fp2_inv")
-            install_stubs(library, emulator, tracer, function.contract.name, callees)
-        return library, tracer
+            install_stubs(library, emulator, follower, function.contract.name, callees)
+        return library, follower
 
     def describe(self, refusal: RefusalError) -> str:
         return _describe(refusal, self._binaries)
@@ -101,18 +102,18 @@ class LaneChecker:
     def check(self, task: Task) -> Findings:
         binaries, findings = self._binaries, Findings()
         contract, layout, *_ = function = self.functions[task.subject]
-        tracer, speed = None, NATIVE
+        follower, speed = None, NATIVE
         if task.checker == VALUES and (machine := self.native(function)):
             library = LaneLibrary(machine, function, binaries.name)
         else:
-            (library, tracer), speed = self._emulated(function), TRACED
+            (library, follower), speed = self._emulated(function), TRACED
         cases, effort = LaneCases(layout, contract), Effort(binaries.plan, speed)
         if task.checker == VALUES:
             many = max(_NATIVE_ELEMENTS // layout.lanes, len([*contract.aliasings()]))
-            count = _EMULATED_CASES if tracer or effort.scale > 4 else many
+            count = _EMULATED_CASES if follower or effort.scale > 4 else many
             calls = list(islice(cases.values(), count))
         else:
-            calls = list(islice(cases.secrets(), 1 if function.is_kernel else _SECRETS))
+            calls = list(islice(cases.values(), 1 if function.is_kernel else _FOLLOWED_CASES))
         patience = 10 + 4 * layout.lanes * effort.patience("fp2_mul", 0)
 
         def run(call: Call) -> Outcome:
@@ -120,27 +121,18 @@ class LaneChecker:
             return self._watchdog.run(partial(library.call, call), call, patience)
 
         def failures() -> Found:
-            summaries = []
             for call in calls:
-                if tracer:
-                    tracer.restart()
+                if follower:
+                    mark_secrets(follower, contract)
                 outcome = run(call)
                 yield VALUES, judge_lanes(layout, contract, call, outcome)
                 if outcome.breaches:
                     detail = describe_breaches(outcome.breaches)
                     yield ABI, Failure(task.subject, CONVENTION, detail, describe(call))
-                if tracer and task.checker == LEAKS:
-                    summaries.append(tracer.summary())
-                    if summaries[-1] != summaries[0]:
-                        runs = [partial(run, each) for each in (calls[0], call)]
-                        parting = tracer.parting(runs, max(each.events for each in summaries))
-                        claim = NO_BRANCH if parting.is_branch else NO_ADDRESS
-                        yield (
-                            LEAKS,
-                            Failure(task.subject, claim, parting.description, describe(call)),
-                        )
+                if follower and task.checker == LEAKS and (leak := follower.found()):
+                    yield LEAKS, Failure(task.subject, *leak, describe(call))
 
         findings.failures += first_failure(task, failures(), binaries)
-        if tracer and task.checker == LEAKS:
-            findings.stack = tracer.stack_use()
+        if follower and task.checker == LEAKS:
+            findings.stack = follower.stack_use()
         return findings
