@@ -15,38 +15,44 @@ Pass = Callable[["Compilation"], None]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Backend:
-    convention: Convention
-    arguments: tuple[str, ...]
-    """The registers in which a recipe finds its pointers."""
+class Vocabulary:
+    """What a recipe needs, to write its operations."""
+
     passed: tuple[str, ...]
-    """Those in which it passes pointers to an internal routine."""
-    frame_base: str
-    """The register from which buffers and spills are addressed."""
+    """The registers in which it passes pointers to an internal routine."""
     general: RegisterClass
     limbs: RegisterClass
     """The class that holds an element's limbs: the general one, or a vector class."""
-    budgets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Subsets of that class to which a schedule may confine the allocator, by name."""
     address: Instruction
     """Gives the address of a word in memory."""
     call: Instruction
     """Calls an internal routine, which may overwrite every register of the limbs' class."""
+    lookahead: int = 0
+    """The scheduler's, unless a routine has a schedule of its own."""
+    budgets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Subsets of the limbs' class to which a schedule may confine the allocator, by name."""
+
+    def class_of(self, instruction: Instruction) -> RegisterClass:
+        return self.limbs if instruction in self.limbs.instructions else self.general
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Backend(Vocabulary):
+    convention: Convention
+    arguments: tuple[str, ...]
+    """The registers in which a recipe finds its pointers."""
+    frame_base: str
+    """The register from which buffers and spills are addressed."""
     enter: Callable[[Frame], list[Line]]
     leave: Callable[[Frame], list[Line]]
     stack: Callable[[Frame], int]
     """The bytes by which a call and `enter` lower the stack pointer."""
     scheduled_for: CpuModel
-    lookahead: int = 0
-    """The scheduler's, unless a routine has a schedule of its own."""
     costs: Sequence[Callable[[list[PlacedBlock]], float]]
     """Models of one call without its callees. The code should be good by all of them."""
     before_allocation: Sequence[Pass] = ()
     after_allocation: Sequence[Pass] = ()
     after_framing: Sequence[Pass] = ()
-
-    def class_of(self, instruction: Instruction) -> RegisterClass:
-        return self.limbs if instruction in self.limbs.instructions else self.general
 
 
 @dataclass(eq=False)

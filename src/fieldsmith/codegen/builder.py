@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from fieldsmith.codegen.backend import Backend
+from fieldsmith.codegen.backend import Vocabulary
 from fieldsmith.codegen.ir import Block, Mem, Operation, RegisterClass, Value, Word
 from fieldsmith.codegen.routine import Routine
 from fieldsmith.isa.instruction import Control, Instruction, Slot
@@ -18,7 +18,7 @@ class RecipeError(Exception):
 
 
 class Builder:
-    def __init__(self, backend: Backend, label: str, pointers: int) -> None:
+    def __init__(self, backend: Vocabulary, label: str, pointers: int) -> None:
         self.backend = backend
         self.label = label
         self.arguments = [Value(backend.general) for _ in range(pointers)]

@@ -48,6 +48,7 @@ def add_frame(c: Compilation) -> None:
 
 def compile_routine(builder: Builder, recipe: str, order: Schedule, *, exported: bool) -> Routine:
     backend, size, callees = builder.backend, builder.frame_bytes, builder.callees
+    assert isinstance(backend, Backend)
     c = Compilation(
         backend, builder.arguments, exported, order, builder.blocks, size, size, callees=callees
     )

@@ -28,8 +28,6 @@ def _balanced(value: int, bits: int, count: int) -> tuple[int, ...]:
 @dataclass(frozen=True)
 class CConstants:
     straight_line: bool
-    reducer_start: int
-    """The first limb of the reducer, after limb 0, that is not zero."""
     reciprocal: int
     p_digits: tuple[int, ...]
     divsteps: int
@@ -43,7 +41,6 @@ def c_constants(plan: Plan) -> CConstants:
     digits = max(2, -(-(bits + 2) // digit_bits))
     return CConstants(
         straight_line=plan.words_for(plan.p) <= _STRAIGHT_LIMBS[plan.word_bits],
-        reducer_start=next((i for i, word in enumerate(plan.reducer) if i and word), 1),
         reciprocal=(1 << (bits + plan.word_bits - 1)) // plan.p,
         p_digits=_balanced(plan.p, digit_bits, digits),
         divsteps=divsteps_needed(bits),

@@ -36,9 +36,10 @@ from fieldsmith.representations.graph_bodies import SCALAR
 from fieldsmith.representations.graph_file import dump
 from fieldsmith.representations.plan import Plan
 from fieldsmith.representations.roots import root_plan
+from fieldsmith.targets.portable import portable_kernels
 
-_C_LAYER = ("multiplier.h", "limbs.h", "powers.h", "products.h", "fp.c", "fp2.c", "sqrt.c")
-_C_DIVIDING = ("division.h", "encoding.c")
+_C_LAYER = ("multiplier.h", "limbs.h", "powers.h", "fp.c", "fp2.c", "sqrt.c")
+_C_DIVIDING = ("products.h", "division.h", "encoding.c")
 _CMAKE_RESERVED = """
     all clean help install package package_source test edit_cache rebuild_cache preinstall
     ALL_BUILD INSTALL PACKAGE RUN_TESTS ZERO_CHECK
@@ -60,7 +61,7 @@ def _c_files(request: Request) -> list[str]:
     if isinstance(request.plan, DigitPlan):
         method = [*_C_DIVIDING, "digit_product.h", "digits.c"]
     elif request.plan.is_montgomery:
-        method = ["divsteps.c"]
+        method = ["words.h", "divsteps.c"]
     else:
         method = [*_C_DIVIDING, "plain_product.h", "divsteps.c"]
     return [*_C_LAYER, *method]
@@ -203,15 +204,19 @@ def render(
     environment.globals["prototypes"] = prototypes("\n".join(declarations + of_formulas), symbols)
 
     out = {f"{name}_{file}": c_source(file, name) for file in _c_files(request)}
+    if plan.is_montgomery:
+        in_c = fill("portable.c.j2", portable=portable_kernels(plan))
+    else:
+        in_c = c_source("kernels.c", name)
     if request.dispatch:
         # The dispatcher includes these, so that their functions are its own.
         out[f"{name}_cpu.h"] = exporting(c_source("cpu.c", name))
-        out[f"{name}_portable.h"] = exporting(c_source("kernels.c", name))
+        out[f"{name}_portable.h"] = exporting(in_c)
         out[f"{name}_dispatch.c"] = fill("dispatch.c.j2")
     else:
         out[f"{name}_cpu.c"] = c_source("cpu.c", name)
         # Beside N_kernels.S it needs another stem, or `cc -c` would write one object for both.
-        out[f"{name}_{'portable' if listing else 'kernels'}.c"] = c_source("kernels.c", name)
+        out[f"{name}_{'portable' if listing else 'kernels'}.c"] = in_c
     if listing:
         out[f"{name}_kernels.S"] = assembly(request, listing)
     out |= lane_files

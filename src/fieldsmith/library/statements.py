@@ -3,7 +3,6 @@
 import re
 
 from fieldsmith.library.manifest import Manifest
-from fieldsmith.library.request import Request
 from fieldsmith.representations.proved_c import KERNELS, LONG_EXPONENT, is_provable_in_c
 
 _PROTOTYPE = re.compile(r"^(?:void|int|uint32_t) (\w+)\([^;]*\);$", re.MULTILINE)
@@ -14,22 +13,11 @@ _IN_FP = (
 _IN_FP += " sgn0 encode_be decode_be"
 _IN_FP2 = f"{_IN_FP} sum_of_products difference_of_products conj mul_fp norm"
 _PROVED_IN_C = {f"fp_{x}" for x in _IN_FP.split()} | {f"fp2_{x}" for x in _IN_FP2.split()}
-_WITHOUT_KERNELS = re.compile(
-    r"fp2?_((set|mul)_small|half|is_zero|select|cswap)|fp_(inv|is_square)"
-)
 
 
 def proves_portable(manifest: Manifest) -> bool:
     """Whether the library is all C, and of a kind that the prover reads."""
     return not manifest.kernels and is_provable_in_c(manifest.request.plan)
-
-
-def _is_wholly_proved(function: str, request: Request) -> bool:
-    """Of a function whose own C is proved: whether all that it calls is proved too."""
-    prime = request.plan.prime
-    if function.endswith("_sqrt") and prime.twos_below - 1 >= LONG_EXPONENT:
-        return False
-    return not request.dispatch or bool(_WITHOUT_KERNELS.fullmatch(function))
 
 
 def with_statements(header: str, manifest: Manifest) -> str:
@@ -40,13 +28,18 @@ def with_statements(header: str, manifest: Manifest) -> str:
 
     def statement(function: str) -> str:
         if any(function + ending in kernels for ending in endings):
-            return "partly proved" if request.dispatch else "proved"
+            return (
+                "partly proved"
+                if request.dispatch and not KERNELS.fullmatch(function)
+                else "proved"
+            )
         if function in formulas or function.removesuffix("_batch") in formulas:
             return "partly proved"
         if is_portable and KERNELS.fullmatch(function):
             return "proved"
         if (kernels or is_portable) and function in _PROVED_IN_C:
-            return "proved" if _is_wholly_proved(function, request) else "partly proved"
+            calls_pow = function.endswith("_sqrt") and request.plan.prime.twos_below > LONG_EXPONENT
+            return "partly proved" if calls_pow else "proved"
         return "only tested"
 
     return _PROTOTYPE.sub(

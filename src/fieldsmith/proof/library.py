@@ -10,7 +10,7 @@ from typing import Protocol
 from fieldsmith.errors import CheckError, HostError
 from fieldsmith.garbage import without_cycle_collection
 from fieldsmith.proof.binary import compare, read_object
-from fieldsmith.proof.c.layer import homes, prove_layer
+from fieldsmith.proof.c.layer import Layer, prove_layer
 from fieldsmith.proof.c.tokens import SourceError
 from fieldsmith.proof.constants.folder import wrong_constants
 from fieldsmith.proof.dialect import Dialect
@@ -38,7 +38,6 @@ from fieldsmith.proof.subject import (
     stored_manifest,
 )
 from fieldsmith.proof.systems import Reading, read_file
-from fieldsmith.representations.plan import Plan
 from fieldsmith.representations.proved_c import is_provable_in_c
 
 
@@ -66,7 +65,7 @@ def _in_source(refusal: SourceError, function: str = "") -> ProofFailure:
 
 
 def _prove_c(
-    folder: Path, name: str, plan: Plan, target: str, declared: list[Declaration]
+    folder: Path, layer: Layer, declared: list[Declaration]
 ) -> tuple[dict[str, frozenset[str]], list[ProofFailure]]:
     """Return each proved function's callees, and the failures.
 
@@ -74,7 +73,7 @@ def _prove_c(
     """
     claimed = {each.function for each in declared if each.claim != ONLY_TESTED}
     with without_cycle_collection():
-        outcomes = prove_layer(folder, name, plan, target).items()
+        outcomes = prove_layer(folder, layer).items()
     return (
         {x: found for x, found in outcomes if not isinstance(found, SourceError)},
         [_in_source(y, x) for x, y in outcomes if isinstance(y, SourceError) and x in claimed],
@@ -119,15 +118,16 @@ class _Prover:
         yield from map(
             _in_source, wrong_constants(folder, name, plan, subject.graph, subject.units)
         )
-        self.in_c, refused = _prove_c(folder, name, plan, target, self.declared)
+        layer = Layer(name, plan, target, frozenset(symbols if subject.suffix else ()))
+        self.in_c, refused = _prove_c(folder, layer, self.declared)
         in_c = [f"{name}_{function}" for function in self.in_c]
         for path, rival in (
             *rivals(folder, subject, symbols),
-            *rivals_of_c(folder, homes(name, plan, target), in_c),
+            *rivals_of_c(folder, layer.homes, in_c),
         ):
             yield self._failure(path, rival)
         # Last, since a rival definition makes its callers fail too.
-        yield from (each for each in refused if each.function not in subject.marked)
+        yield from (x for x in refused if layer.dispatched or x.function not in subject.marked)
 
     def _failure(self, file: str, refusal: RefusalError, name: str = "") -> ProofFailure:
         return _failure(file, refusal, name or self.subject.function(refusal.label))
@@ -216,7 +216,8 @@ def prove_library(folder: Path, toolchain: Toolchain, diagnose: Diagnose) -> Pro
     }
     failed |= (expected | {*subject.formulas}) - proved.keys()
     in_c = {name: used for name, used in prover.in_c.items() if name not in failed}
-    coverage = Coverage(proved, failed, subject.formulas, report.dispatch, in_c)
+    choices = {name for name in proved if in_c.pop(name, None) is not None}
+    coverage = Coverage(proved, failed, subject.formulas, report.dispatch, in_c, choices)
     report = _with_header(replace(report, in_c=tuple(in_c)), prover.declared, coverage)
     return replace(report, seconds=round(time.monotonic() - started, 2))
 
@@ -229,9 +230,9 @@ def prove_portable(folder: Path) -> ProofReport:
     declared, in_c = declarations(folder / f"{name}.h", name), dict[str, frozenset[str]]()
     failures = [*map(_in_source, wrong_constants(folder, name, plan, graph))]
     if is_provable_in_c(plan):
-        in_c, refused = _prove_c(folder, name, plan, target, declared)
+        in_c, refused = _prove_c(folder, layer := Layer(name, plan, target), declared)
         symbols = [f"{name}_{function}" for function in in_c]
-        others = rivals_of_c(folder, homes(name, plan, target), symbols)
+        others = rivals_of_c(folder, layer.homes, symbols)
         failures += [
             *refused,
             *(_failure(x, y, y.label.removeprefix(f"{name}_")) for x, y in others),

@@ -41,6 +41,8 @@ class Coverage(NamedTuple):
     is_dispatched: bool = False
     in_c: Mapping[str, Collection[str]] = MappingProxyType({})
     """Each function whose C was proved, with those whose contracts that proof used."""
+    choices: Collection[str] = ()
+    """Under --dispatch, the kernels whose choice and portable C were proved too."""
 
     def status(self, function: str, callers: tuple[str, ...] = ()) -> str:
         """A function that relies on its own contract, however far round, is not proved."""
@@ -65,7 +67,8 @@ class Coverage(NamedTuple):
             return NOT_PROVED
         if not any(each in self.proved for each in paths):
             return ONLY_TESTED
-        return PARTLY_PROVED if is_formula or self.is_dispatched else PROVED
+        has_others = self.is_dispatched and function not in self.choices
+        return PARTLY_PROVED if is_formula or has_others else PROVED
 
     def overclaims(self, declared: Collection[Declaration]) -> Iterator[RefusalError]:
         """Only for a folder that has no other failure, which would explain any."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from operator import attrgetter
 
-from fieldsmith.codegen.backend import Backend
+from fieldsmith.codegen.backend import Vocabulary
 from fieldsmith.codegen.builder import Builder
 from fieldsmith.codegen.recipe import Schedule
 from fieldsmith.codegen.selection import Candidate, Selection
@@ -22,7 +22,7 @@ from fieldsmith.codegen.strategies.operations import (
 )
 from fieldsmith.codegen.strategies.primitives import Primitives
 from fieldsmith.codegen.strategies.products import Product
-from fieldsmith.codegen.strategies.subroutines import Subroutines
+from fieldsmith.codegen.strategies.subroutines import Subroutines, by_rows
 from fieldsmith.representations.bare import BarePlan
 from fieldsmith.representations.contracts import Contract, Kind, Parameter, contracts
 from fieldsmith.representations.graph_bodies import PRIVATE
@@ -42,7 +42,7 @@ _LEAST_BLOCKED_WORDS = 9  # in a smaller field, calls are not worth timing
 class ScalarKernels:
     plan: Plan
     selection: Selection
-    backend: Backend
+    backend: Vocabulary
     primitives: type[Primitives]
     linear: Mapping[str, Mapping[str, Linear]]
     """The rivals for add and for sub, and any more for their lazy forms."""
@@ -58,7 +58,9 @@ class ScalarKernels:
 
     def __post_init__(self) -> None:
         self.contracts = contracts(self.plan)
-        self.subroutines = Subroutines(self.plan, self.selection, self.more_products)
+        self.subroutines = Subroutines(
+            self.plan, self.selection, by_rows(self.plan, self.more_products)
+        )
         self.formulas = cache(self._formulas)
         self.candidate = cache(self._candidate)
 

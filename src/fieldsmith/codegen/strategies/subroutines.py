@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from fieldsmith.codegen.builder import Builder
 from fieldsmith.codegen.selection import Candidate, Selection
@@ -19,12 +20,32 @@ STRAIGHT_PRODUCTS = 256
 Body = Callable[..., Number]
 
 
+class Leaves(NamedTuple):
+    """The rivals for the routines that call no others, by their recipes."""
+
+    products: Callable[[int], Mapping[str, Product]]
+    """Of so many words."""
+    partial: tuple[str, montgomery.Partial]
+    reductions: Mapping[str, Body]
+    can_loop: bool = True
+
+
+def by_rows(plan: Plan, more_products: Mapping[str, Product]) -> Leaves:
+    def products(size: int) -> Mapping[str, Product]:
+        halved = {"karatsuba": karatsuba(schoolbook)} if size >= KARATSUBA_WORDS else {}
+        return {"schoolbook": schoolbook, **halved, **more_products}
+
+    reductions = {"aligned": partial(montgomery.separated, shifted=False)}
+    if plan.shifted_reducer:
+        reductions["shifted"] = partial(montgomery.separated, shifted=True)
+    return Leaves(products, ("rows", montgomery.partial_by_rows), reductions)
+
+
 @dataclass(frozen=True)
 class Subroutines:
     plan: Plan
     selection: Selection
-    more_products: Mapping[str, Product]
-    """A target's own candidates for the straight-line products."""
+    leaves: Leaves
 
     def small_form(self, names: tuple[str, str], form: Form) -> Form:
         """Return the form in which all kernels call this one's product and its reduction."""
@@ -39,11 +60,9 @@ class Subroutines:
 
     def blocked_form(self, *, always_loop: bool) -> Form:
         """Return the form that calls shared routines, so that code size grows with n, not n^2."""
-        reducers: dict[str, Body] = {"looped": montgomery.looped}
+        reducers: dict[str, Body] = {"looped": montgomery.looped} if self.leaves.can_loop else {}
         if self.plan.reduction_products <= STRAIGHT_PRODUCTS + self.plan.limbs and not always_loop:
-            reducers["aligned"] = partial(montgomery.separated, shifted=False)
-            if self.plan.shifted_reducer:
-                reducers["shifted"] = partial(montgomery.separated, shifted=True)
+            reducers |= self.leaves.reductions
         elif not always_loop:
             by_halves = montgomery.partial_by_halves(self._partial, self._product)
             reducers["halves"] = lambda z, t: by_halves(z, t)[1]
@@ -54,10 +73,7 @@ class Subroutines:
         size = max(len(a.words), len(b.words))
         rivals: dict[str, Product] = {}
         if size * size <= STRAIGHT_PRODUCTS:
-            rivals["schoolbook"] = schoolbook
-            if size >= KARATSUBA_WORDS:
-                rivals["karatsuba"] = karatsuba(schoolbook)
-            rivals |= self.more_products
+            rivals |= self.leaves.products(size)
         else:
             rivals["karatsuba"] = karatsuba(self._product)
         bodies: dict[str, Body] = dict(rivals)
@@ -69,8 +85,7 @@ class Subroutines:
 
     def _partial(self, z: Arithmetic, t: Number) -> tuple[Number, Number]:
         size = len(t.words)
-        method: montgomery.Partial
-        recipe, method = "rows", montgomery.partial_by_rows
+        recipe, method = self.leaves.partial
         if size * size > STRAIGHT_PRODUCTS:
             recipe, method = "halves", montgomery.partial_by_halves(self._partial, self._product)
 

@@ -1,4 +1,4 @@
-/* Addition and multiplication in portable C. Every method has a wide product and a reduction,
+/* Addition and multiplication for the methods that divide. Each has a wide product and a reduction,
  * and sums of products are reduced once. */
 #include "field_limbs.h"
 #include "field_products.h"
@@ -20,66 +20,12 @@ void field_fp_sub(field_fp *r, const field_fp *a, const field_fp *b) {
 #endif
 
 void field_fp_add_lazy(field_fp *r, const field_fp *a, const field_fp *b) {
-#if LAZY_ROOM
-    add_limbs(r->limbs, a->limbs, b->limbs, LIMBS);
-#else
     field_fp_add(r, a, b);
-#endif
 }
 
 void field_fp_sub_lazy(field_fp *r, const field_fp *a, const field_fp *b) {
-#if LAZY_ROOM
-    limb raised[LIMBS];
-    add_limbs(raised, a->limbs, BOUND, LIMBS);
-    sub_limbs(r->limbs, raised, b->limbs, LIMBS);
-#else
     field_fp_sub(r, a, b);
-#endif
 }
-
-#if MONTGOMERY
-
-/* Store a reduction's result a + top*R, which is below 2p. */
-HELPER void into_range(field_fp *r, limb *a, limb top) {
-    if (BOUND_TIMES_P == 1)
-        subtract_if_above(a, a, SPARE_BITS ? 0 : top, P);
-    UNROLLED
-    for (int i = 0; i < LIMBS; i++)
-        r->limbs[i] = a[i];
-}
-
-void field_fp_mul_wide(field_fp_wide *w, const field_fp *a, const field_fp *b) {
-    product(w->limbs, a->limbs, b->limbs);
-}
-
-void field_fp_reduce(field_fp *r, const field_fp_wide *w) {
-    limb reduced[LIMBS];
-    into_range(r, reduced, reduction(reduced, w->limbs));
-}
-
-void field_fp_mul(field_fp *r, const field_fp *a, const field_fp *b) {
-    limb reduced[LIMBS];
-    into_range(r, reduced, reduced_product(reduced, a->limbs, b->limbs));
-}
-
-void field_fp_sqr(field_fp *r, const field_fp *a) {
-    limb reduced[LIMBS];
-    into_range(r, reduced, reduced_square(reduced, a->limbs));
-}
-
-/* x = x + y modulo pR. Both are below pR. */
-static void add_wide(field_fp_wide *x, const field_fp_wide *y) {
-    limb top = add_limbs(x->limbs, x->limbs, y->limbs, 2 * LIMBS);
-    subtract_if_above(x->limbs + LIMBS, x->limbs + LIMBS, top, P);
-}
-
-/* x = x - y modulo pR. Both are below pR. */
-static void sub_wide(field_fp_wide *x, const field_fp_wide *y) {
-    limb borrow = sub_limbs(x->limbs, x->limbs, y->limbs, 2 * LIMBS);
-    add_masked(x->limbs + LIMBS, x->limbs + LIMBS, P, mask_of_bit(borrow));
-}
-
-#else
 
 #if THREE_DIGITS
 #include "field_digit_product.h"
@@ -98,8 +44,6 @@ void field_fp_sqr(field_fp *r, const field_fp *a) {
     square_wide(&w, a);
     field_fp_reduce(r, &w);
 }
-
-#endif
 
 void field_fp_sum_of_products(field_fp *r, const field_fp *a, const field_fp *b, const field_fp *c,
                               const field_fp *d) {
@@ -156,7 +100,7 @@ static void add_twisted(field_fp_wide *x, const field_fp_wide *y) {
 #endif
 }
 
-/* Karatsuba with lazy reduction. With six spare bits, the sums are below 8p and (8p)^2 < pR. */
+/* Karatsuba with lazy reduction. */
 void field_fp2_mul(field_fp2 *r, const field_fp2 *a, const field_fp2 *b) {
     field_fp a_sum, b_sum;
     field_fp_wide re, im, outer;
@@ -165,13 +109,8 @@ void field_fp2_mul(field_fp2 *r, const field_fp2 *a, const field_fp2 *b) {
     field_fp_mul_wide(&im, &a_sum, &b_sum);
     field_fp_mul_wide(&re, &a->re, &b->re);
     field_fp_mul_wide(&outer, &a->im, &b->im);
-#if LAZY_ROOM /* the sums are exact, so this cannot borrow */
-    sub_limbs(im.limbs, im.limbs, re.limbs, 2 * LIMBS);
-    sub_limbs(im.limbs, im.limbs, outer.limbs, 2 * LIMBS);
-#else
     sub_wide(&im, &re);
     sub_wide(&im, &outer);
-#endif
     add_twisted(&re, &outer);
     field_fp_reduce(&r->re, &re);
     field_fp_reduce(&r->im, &im);
@@ -182,12 +121,7 @@ void field_fp2_sqr(field_fp2 *r, const field_fp2 *a) {
     field_fp sum, difference, twice;
     field_fp_add_lazy(&sum, &a->re, &a->im);
     field_fp_add_lazy(&twice, &a->re, &a->re);
-#if LAZY_ROOM /* im may be lazy, so add 4p */
-    add_limbs(difference.limbs, a->re.limbs, LAZY_BOUND, LIMBS);
-    sub_limbs(difference.limbs, difference.limbs, a->im.limbs, LIMBS);
-#else
     field_fp_sub(&difference, &a->re, &a->im);
-#endif
     field_fp_mul(&r->im, &twice, &a->im);
     field_fp_mul(&r->re, &sum, &difference);
 #else

@@ -1,4 +1,4 @@
-/* Products and Montgomery reduction by columns. Every index and every test here is public.
+/* Products by columns, for the methods that divide. Every index and every test here is public.
  * Indices are halved by shifts: for a signed division, a compiler may call its library. */
 #ifndef FIELD_PRODUCTS_H
 #define FIELD_PRODUCTS_H
@@ -90,46 +90,6 @@ HELPER void square_column(column *c, const limb *a, int n, int k) {
         add_double(c, double_product(a[k >> 1], a[k >> 1]));
 }
 
-#if MONTGOMERY
-
-/* Finish column k of a reduction: give a limb of the quotient q, or from LIMBS on, of r.
- * REDUCER is p + 1 if p = -1 modulo the limb, and q[k] is then the column's own lowest limb.
- * Otherwise it is p. Its zero limbs are skipped. */
-HELPER void reduce_column(column *c, limb *r, limb *q, int k) {
-    const limb *m = REDUCER;
-#if defined(__clang__) && defined(ADD_CARRY) /* a load is quicker than a 64-bit immediate */
-    __asm__("" : "+r"(m));
-#endif
-    const int end = k - REDUCER_START < LIMBS ? k - REDUCER_START + 1 : LIMBS;
-    UNROLLED
-    for (int i = k < LIMBS ? 0 : k - LIMBS + 1; i < end; i++)
-        if (!REDUCER_HAS_GAPS || REDUCER[k - i] != 0)
-            add_double(c, double_product(q[i], m[k - i]));
-    if (k >= LIMBS) {
-        r[k - LIMBS] = next_limb(c);
-    } else if (QUOTIENT_FACTOR == 1) {
-        q[k] = next_limb(c);
-    } else {
-        q[k] = low_product((limb)c->low, QUOTIENT_FACTOR);
-        add_double(c, double_product(q[k], m[0]));
-        next_limb(c);
-    }
-}
-
-/* r + top*R = (w + q*p) / R. Returns top. */
-HELPER limb reduction(limb *r, const limb *w) {
-    column c = {0};
-    limb q[LIMBS];
-    UNROLLED
-    for (int k = 0; k < 2 * LIMBS; k++) {
-        add_double(&c, w[k]);
-        reduce_column(&c, r, q, k);
-    }
-    return next_limb(&c);
-}
-
-#endif
-
 /* w = a*b, or a^2 if b is NULL. */
 HELPER void by_columns(limb *w, const limb *a, const limb *b, int n) {
     column c = {0};
@@ -150,38 +110,6 @@ HELPER void product(limb *w, const limb *a, const limb *b) {
     by_columns(w, a, b, LIMBS);
 }
 
-#if MONTGOMERY
-
-/* As `reduction`, of a*b or a^2, whose columns are never stored. */
-HELPER limb interleaved(limb *r, const limb *a, const limb *b, int square) {
-    column c = {0};
-    limb q[LIMBS];
-    UNROLLED
-    for (int k = 0; k < 2 * LIMBS - 1; k++) {
-        /* A column of its own, which need not wait for the last quotient limb. */
-        column own = {0};
-        column *into = QUOTIENT_FACTOR != 1 && k <= LIMBS ? &own : &c;
-        if (square)
-            square_column(into, a, LIMBS, k);
-        else
-            product_column(into, a, b, LIMBS, k);
-        if (into == &own)
-            add_column(&c, own);
-        reduce_column(&c, r, q, k);
-    }
-    r[LIMBS - 1] = next_limb(&c);
-    return next_limb(&c);
-}
-
-HELPER limb reduced_product(limb *r, const limb *a, const limb *b) {
-    return interleaved(r, a, b, 0);
-}
-
-HELPER limb reduced_square(limb *r, const limb *a) {
-    return interleaved(r, a, a, 1);
-}
-
-#endif
 #elif !THREE_DIGITS
 
 enum { KARATSUBA_LIMBS = 40 };
@@ -227,18 +155,5 @@ static MAYBE_UNUSED void product(limb *w, const limb *a, const limb *b) {
     karatsuba(w, a, b, LIMBS, scratch);
 }
 
-#if MONTGOMERY
-
-static limb reduced_product(limb *r, const limb *a, const limb *b) {
-    limb w[2 * LIMBS];
-    product(w, a, b);
-    return reduction(r, w);
-}
-
-static limb reduced_square(limb *r, const limb *a) {
-    return reduced_product(r, a, NULL);
-}
-
-#endif
 #endif
 #endif

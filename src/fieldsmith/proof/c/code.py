@@ -53,6 +53,8 @@ class Path:
 
     def __init__(self, integers: Integers, word_bits: int) -> None:
         self.integers, self.word_bits, self.memory, self.steps = integers, word_bits, Memory(), 0
+        self.line = 0
+        """Of the latest statement."""
 
     def stand_in(self, name: str, signature: Signature) -> Callable[[list[Any]], Any] | None:
         """Return what takes the place of a call, if the callee is not to be followed."""

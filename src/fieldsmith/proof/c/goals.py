@@ -33,8 +33,17 @@ class Context(Protocol):
     def contract(self, name: str, signature: Signature) -> Contract | None:
         """Return a callee's contract, if it has one. The proof then rests on that callee."""
 
+    def private(self, name: str) -> str:
+        """Return a name without the prefix that the file gives to its own."""
+
     def is_named(self, name: str, private: str) -> bool:
         """Whether this is the file's own function of that name."""
+
+    def is_assembly(self, name: str, contract: Contract) -> bool:
+        """Whether this is a kernel with that contract, among those that a dispatcher has."""
+
+    def kernel(self, name: str, contract: Contract) -> None:
+        """Prove a private function as a portable kernel."""
 
     def lemma(
         self, name: str, signature: Signature, goal: Callable[..., "Goal"] | None, size: int = 0

@@ -10,7 +10,7 @@ from fieldsmith.proof.c.inline_assembly import BARRIER, MOVES
 from fieldsmith.proof.c.objects import Int, Pointer, PointerTo
 from fieldsmith.proof.c.operators import exact
 
-_WORD, _BYTE = Int(64), Int(8)
+_WORD, _BYTE, _LONG = Int(64), Int(8), Int(32, True)
 
 
 def _with_carry(sign: int, f: Frame, carry: Any, a: Any, b: Any, out: Pointer) -> Any:
@@ -21,6 +21,10 @@ def _with_carry(sign: int, f: Frame, carry: Any, a: Any, b: Any, out: Pointer) -
     high, low = integers.divide(Form.of(a) + b * sign + carry * sign, _WORD.bits)
     f.path.memory.store(out, low)
     return high * sign
+
+
+def _expected(f: Frame, value: Any, _: Any) -> Any:
+    return value
 
 
 def _barrier(f: Frame, *pointers: Pointer) -> None:
@@ -54,6 +58,7 @@ _CARRYING = Signature(_BYTE, (_BYTE, _WORD, _WORD, PointerTo(_WORD)))
 INTRINSICS: dict[str, tuple[Signature, Callable[..., Any]]] = {
     "__builtin_ia32_addcarryx_u64": (_CARRYING, partial(_with_carry, 1)),
     "__builtin_ia32_subborrow_u64": (_CARRYING, partial(_with_carry, -1)),
+    "__builtin_expect": (Signature(_LONG, (_LONG, _LONG)), _expected),
 }
 STATEMENTS: dict[str, Callable[[list[Code]], Code]] = {
     BARRIER: lambda addresses: combined(None, _barrier, *addresses),

@@ -12,12 +12,13 @@ from fieldsmith.isa.targets import INSTRUCTION_SETS
 from fieldsmith.proof.c import meanings
 from fieldsmith.proof.c.builds import Build, builds
 from fieldsmith.proof.c.code import Signature
+from fieldsmith.proof.c.dispatch import Choice
 from fieldsmith.proof.c.elements import ElementPath
 from fieldsmith.proof.c.goals import Function, Goal, PathEnd, ZeroTest, layouts
 from fieldsmith.proof.c.inversion import Inversion
+from fieldsmith.proof.c.kernels import Kernel
 from fieldsmith.proof.c.legendre import Legendre
 from fieldsmith.proof.c.machine import Machine
-from fieldsmith.proof.c.portable import SumOfProducts, portable_contracts
 from fieldsmith.proof.c.roots import SquareRoot
 from fieldsmith.proof.c.tokens import Place, SourceError, preprocessed
 from fieldsmith.proof.c.unit import Unit
@@ -35,9 +36,6 @@ _GOALS: dict[str, type[Function]] = {
     "fp_sqrt": SquareRoot,
     "fp2_sqrt": SquareRoot,
 }
-_GOALS |= dict.fromkeys(
-    ("fp_sum_of_products", "fp_difference_of_products", "fp2_mul"), SumOfProducts
-)
 _FILES = {"fp_inv": "divsteps", "fp_is_square": "divsteps", "fp_sqrt": "sqrt", "fp2_sqrt": "sqrt"}
 _EXTRAS = ("norm", "sgn0", "_be")
 _ILL_FORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -56,6 +54,8 @@ class _Shared(NamedTuple):
     """Those that a caller's proof can use. Both are by symbol."""
     homes: dict[str, str]
     """The file that defines each function that is to be proved, by symbol."""
+    dispatched: frozenset[str]
+    """Under --dispatch, the symbols of the assembly."""
     done: dict[object, frozenset[str]]
     folders: dict[object, dict[str, Outcome]]
     """What has been found in this process: by a function's text, and by a folder's."""
@@ -66,15 +66,11 @@ class _Context:
         self._shared, self._machine, self._file, self.symbol = shared, machine, file, symbol
         self.plan, self._used, self._lemmas = shared.plan, set[str](), set[object]()
         unit = machine.unit
-        # A function that the file has only for itself is followed, whatever its name. So are its
-        # own lazy sums, of which the portable kernels need the exact value.
+        # A function that the file has only for itself is followed, whatever its name.
         self._callees = {
             name: contract
             for name, contract in shared.callees.items()
             if name in unit.named and name not in unit.static
-            if not (
-                self.plan.has_lazy_room and name.endswith("_lazy") and unit.named[name].is_function
-            )
         }
 
     def follow(self, path: ElementPath, arguments: list[Any]) -> Any:
@@ -87,8 +83,26 @@ class _Context:
             self._used.add(contract.name)
         return contract
 
+    def private(self, name: str) -> str:
+        return name.removeprefix(f"{self._file.removesuffix('.c')}_c_")
+
     def is_named(self, name: str, private: str) -> bool:
-        return name in (private, f"{self._file.removesuffix('.c')}_c_{private}")
+        return self.private(name) == private
+
+    def is_assembly(self, name: str, contract: Contract) -> bool:
+        is_outside = (
+            name in self._shared.dispatched and not self._machine.unit.named[name].is_function
+        )
+        return is_outside and name.rpartition("_")[0] == self.symbol
+
+    def _rest_on(self, name: str, prove: Callable[["_Context"], object], size: int = 0) -> None:
+        inner = _Context(self._shared, self._machine, self._file, name)
+        if isinstance(found := inner.outcome(partial(prove, inner), size), SourceError):
+            raise found
+        self._used |= found
+
+    def kernel(self, name: str, contract: Contract) -> None:
+        self._rest_on(name, lambda inner: inner.prove_function(contract, Kernel))
 
     def lemma(
         self, name: str, signature: Signature, goal: Callable[..., Goal] | None, size: int = 0
@@ -97,13 +111,10 @@ class _Context:
             return
         if self._machine.signature(name) != signature:
             raise RefusalError(CALLS, f"{name} has another type than the prover knows")
-        found: Outcome = frozenset([UNPROVED_HELPER])
         if goal:
-            inner = _Context(self._shared, self._machine, self._file, name)
-            found = inner.outcome(partial(inner.explore, goal), size)
-        if isinstance(found, SourceError):
-            raise found
-        self._used |= found
+            self._rest_on(name, lambda inner: inner.explore(goal), size)
+        else:
+            self._used.add(UNPROVED_HELPER)
         self._lemmas.add((name, size))
 
     def explore(self, goal: Callable[["_Context", Callable[[], bool]], Goal]) -> bool:
@@ -118,12 +129,15 @@ class _Context:
 
         return max(is_late for _, is_late in every_outcome(one, {}))
 
-    def prove_function(self, contract: Contract) -> None:
+    def prove_function(self, contract: Contract, goal: type[Function]) -> None:
         if self._machine.signature(self.symbol) != meanings.signature_of(self.plan, contract):
             raise RefusalError(READABLE, "it has another type than its contract")
-        goal = _GOALS.get(contract.name, Function)
         for index, layout in enumerate(layouts(contract)):
-            is_late = self.explore(partial(goal, contract, layout))
+            try:
+                is_late = self.explore(partial(goal, contract, layout))
+            except RefusalError as refusal:
+                refusal.detail += ", when an operand and the result overlap" * bool(index)
+                raise
             if index == 0 and not is_late and len(contract.outputs) < 2:
                 break  # nothing can tell whether the result lies over an operand
 
@@ -144,20 +158,21 @@ class _Context:
         except SourceError as refusal:
             return refusal
         except RefusalError as refusal:
-            return SourceError(refusal.claim, refusal.detail, unit.named[self.symbol].places[0])
+            file, line = unit.named[self.symbol].places[0]
+            return SourceError(refusal.claim, refusal.detail, Place(file, refusal.line or line))
         except _ILL_FORMED as error:
             detail = f"the prover cannot make sense of it ({type(error).__name__})"
             return SourceError(READABLE, detail, unit.named[self.symbol].places[0])
         return done[key]
 
 
-def _home(contract: Contract, is_portable: bool) -> str | None:
+def _home(contract: Contract, of_kernels: str | None) -> str | None:
     """Return the stem of the file that a function is proved in, if it is proved."""
     name, operation = contract.name, meanings.operation(contract)
     if name in _FILES:
         return _FILES[name]
     if KERNELS.fullmatch(name):
-        return "kernels" if is_portable else None
+        return of_kernels
     if operation not in (*meanings.MEANINGS, *meanings.CHOICES):
         return None
     return "extras" if name.endswith(_EXTRAS) else name.partition("_")[0]
@@ -183,38 +198,51 @@ def _machine(folder: Path, file: str, shared: _Shared, build: Build) -> Machine 
 
 def _outcome(shared: _Shared, machines: list[Machine | SourceError], symbol: str) -> Outcome:
     used, file = frozenset[str](), shared.homes[symbol]
+    contract = shared.contracts[symbol]
+    of_kernels = Choice if shared.dispatched else Kernel
+    goal = of_kernels if KERNELS.fullmatch(contract.name) else _GOALS.get(contract.name, Function)
     for machine in machines:
         if isinstance(machine, SourceError):
             return machine
         if symbol not in machine.unit.named or symbol in machine.unit.static:
             return SourceError(READABLE, "it is not defined", Place(file, 0))
         context = _Context(shared, machine, file, symbol)
-        found = context.outcome(partial(context.prove_function, shared.contracts[symbol]))
+        found = context.outcome(partial(context.prove_function, contract, goal))
         if isinstance(found, SourceError):
             return found
         used |= found
     return used
 
 
-def homes(name: str, plan: Plan, target: str) -> dict[str, str]:
-    """Return the file of each function that is proved in C, by its symbol."""
-    stems = {x: _home(y, target not in INSTRUCTION_SETS) for x, y in contracts(plan).items()}
-    return {f"{name}_{function}": f"{name}_{stem}.c" for function, stem in stems.items() if stem}
+class Layer(NamedTuple):
+    """What decides the proofs of a library's C."""
+
+    name: str
+    plan: Plan
+    target: str
+    dispatched: frozenset[str] = frozenset()
+    """Under --dispatch, the symbols of the assembly."""
+
+    @property
+    def homes(self) -> dict[str, str]:
+        """The file of each function that is proved in C, by its symbol."""
+        is_portable = self.target not in INSTRUCTION_SETS
+        of_kernels = "dispatch" if self.dispatched else "kernels" if is_portable else None
+        stems = {x: _home(y, of_kernels) for x, y in contracts(self.plan).items()}
+        return {f"{self.name}_{x}": f"{self.name}_{stem}.c" for x, stem in stems.items() if stem}
 
 
 @lru_cache(32)
-def _shared(name: str, plan: Plan, target: str) -> _Shared:
-    is_portable = target not in INSTRUCTION_SETS
-    listed = portable_contracts(plan) if is_portable else contracts(plan)
-    every = {f"{name}_{function}": contract for function, contract in listed.items()}
+def _shared(layer: Layer) -> _Shared:
+    every = {f"{layer.name}_{name}": each for name, each in contracts(layer.plan).items()}
     known = (*meanings.MEANINGS, *meanings.CHOICES)
     callees = {symbol: x for symbol, x in every.items() if meanings.operation(x) in known}
-    return _Shared(plan, every, callees, homes(name, plan, target), {}, {})
+    return _Shared(layer.plan, every, callees, layer.homes, layer.dispatched, {}, {})
 
 
-def prove_layer(folder: Path, name: str, plan: Plan, target: str) -> dict[str, Outcome]:
+def prove_layer(folder: Path, layer: Layer) -> dict[str, Outcome]:
     """Return the outcome of each function that has a proof, over all builds."""
-    shared = _shared(name, plan, target)
+    shared, target = _shared(layer), layer.target
     sources = sorted(x for x in folder.iterdir() if x.suffix in (".c", ".h") and x.is_file())
     key = tuple((each.name, sha256(each.read_bytes()).digest()) for each in sources)
     if key in shared.folders:

@@ -466,6 +466,7 @@ class _Reader:
             inner = self._unplaced(node)
 
         def run(f: Frame) -> Any:
+            f.path.line = place.line
             try:
                 return inner(f)
             except RefusalError:

@@ -11,7 +11,8 @@ from typing import Any
 from fieldsmith.proof.c.forms import Form
 from fieldsmith.proof.c.integers import Integers
 from fieldsmith.proof.c.objects import INT, Int
-from fieldsmith.proof.program import DEFINED, PUBLIC, RefusalError
+from fieldsmith.proof.program import DEFINED, PUBLIC, READABLE, RefusalError
+from fieldsmith.proof.words.symbolic import Var
 
 Number = Form | int
 
@@ -34,9 +35,16 @@ def common(a: Int, b: Int) -> Int:
 
 
 def public(value: Any) -> Any:
-    if isinstance(value, Form):
+    if isinstance(value, Form | Var):
         raise RefusalError(PUBLIC, "a secret is compared, divided, or used as an index or a count")
     return value
+
+
+def _require_numbers(*values: object) -> None:
+    if Var in map(type, values):
+        raise RefusalError(
+            READABLE, "a kernel may only move a limb, or pass it to a known function"
+        )
 
 
 def exact(integers: Integers, value: Number, kind: Int) -> Number:
@@ -49,6 +57,7 @@ def converted(integers: Integers, value: Number, source: Int, target: Int) -> Nu
     """A value that a signed type cannot hold wraps, as it does in gcc and clang."""
     if isinstance(value, int):
         return target.wrapped(value)
+    _require_numbers(value)
     if target.bits > source.bits:
         return exact(integers, value, source)
     return integers.signed(value, target.bits) if target.is_signed else value
@@ -82,6 +91,7 @@ def _shifted(integers: Integers, name: str, a: Number, count: int, kind: Int) ->
 
 def binary(integers: Integers, name: str, a: Number, b: Number, kind: Int) -> Number:
     """The operands have been converted to `kind`, but for the count of a shift."""
+    _require_numbers(a, b)
     if name in _RING:
         return _fitted(integers, _RING[name](Form.of(a) if isinstance(b, Form) else a, b), kind)
     if name in ("<<", ">>"):

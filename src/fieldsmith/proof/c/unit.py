@@ -23,6 +23,8 @@ _IGNORED = re.compile(
     rf"__attribute__ \( \( {_ATTRIBUTE}(?: , {_ATTRIBUTE})* \) \)|__extension__"
     r'|(?:__)?inline(?:__)?(?= )|_Pragma \( "(?:clang loop unroll\(full\)|GCC unroll \d+)" \)'
 )
+# Without this word, a function that asks the processor for its features cannot be parsed.
+_QUERY = re.compile(r'__asm__(?= volatile \( "(?:cpuid|xgetbv)" :)')
 _EXPORT = re.compile(r'__asm__ \( "\.protected " "\w+" \) ;|extern __typeof__ \( (\w+) \) \1 ;')
 _FORWARDER = re.compile(r"static void (\w+)_ \( ([\w *,]+) \) \{ \1 \( ([\w ,]+) \) ; \}")
 _STARTS = {"__attribute__", "__extension__", "__inline__", "inline", "_Pragma", "__asm__"}
@@ -47,7 +49,7 @@ def _plain(tokens: list[Token]) -> Iterator[Token]:
             text = " ".join(each.text for each in tokens[at : at + 80])
             if found := INLINE_ASSEMBLY.match(text):
                 yield from (Token(word, token.place) for word in as_call(found[0]).split())
-            found = found or _IGNORED.match(text)
+            found = found or _IGNORED.match(text) or _QUERY.match(text)
         if not found:
             yield token
         at += len(re.findall(r'"[^"]*"|\S+', found[0])) if found else 1

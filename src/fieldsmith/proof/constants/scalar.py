@@ -32,11 +32,15 @@ def check_header(file: Definitions, plan: Plan, name: str) -> None:
     file.numbers(**{f"{name}_{key}": value for key, value in sizes.items()})
 
 
-def _check_montgomery(file: Definitions, plan: Plan) -> None:
-    file.table("R_SQUARED", "R^2 modulo p", plan.words(plan.radix**2 % plan.p))
-    file.table("REDUCER", "p + 1" if plan.is_friendly else "p", plan.reducer)
-    start = next((i for i, word in enumerate(plan.reducer) if i and word), 1)
-    file.numbers(REDUCER_START=start, REDUCER_HAS_GAPS=0 in plan.reducer[start:])
+def _check_first_release(file: Definitions, plan: Plan) -> None:
+    """Its kernels in C had constants of their own."""
+    if file.has("LAZY_BOUND"):
+        file.numbers(LAZY_ROOM=plan.has_lazy_room)
+        file.table("LAZY_BOUND", plan.describe_bound(plan.lazy_bound), plan.words(plan.lazy_bound))
+    if file.has("REDUCER"):
+        file.table("REDUCER", "p + 1" if plan.is_friendly else "p", plan.reducer)
+        start = next((i for i, word in enumerate(plan.reducer) if i and word), 1)
+        file.numbers(REDUCER_START=start, REDUCER_HAS_GAPS=0 in plan.reducer[start:])
 
 
 def _check_division(file: Definitions, plan: DividingPlan) -> None:
@@ -77,7 +81,6 @@ def check_parameters(file: Definitions, plan: Plan) -> None:
         LIMBS=plan.limbs,
         SPARE_BITS=plan.spare_bits,
         BOUND_TIMES_P=plan.bound // p,
-        LAZY_ROOM=plan.has_lazy_room,
     )
     i_squared = plan.prime.non_residue
     file.number(
@@ -90,11 +93,11 @@ def check_parameters(file: Definitions, plan: Plan) -> None:
     if isinstance(plan, DividingPlan):
         _check_division(file, plan)
     else:
-        _check_montgomery(file, plan)
+        file.table("R_SQUARED", "R^2 modulo p", plan.words(plan.radix**2 % p))
+    _check_first_release(file, plan)
     if isinstance(plan, DigitPlan):
         return
     file.table("BOUND", plan.describe_bound(plan.bound), plan.words(plan.bound))
-    file.table("LAZY_BOUND", plan.describe_bound(plan.lazy_bound), plan.words(plan.lazy_bound))
     word, steps, needed = 1 << word_bits, word_bits - 2, steps_needed(bits)
     file.number("QUOTIENT_FACTOR", "-1/p modulo the limb", lambda x: x * p % word == word - 1)
     file.numbers(RECIPROCAL=(word << bits - 1) // p, DIGITS=(digits := digits_needed(plan)))

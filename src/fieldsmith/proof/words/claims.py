@@ -80,6 +80,34 @@ def _require_ranges_fit(kernels: Sequence[Contract]) -> None:
                     raise AssertionError(detail)
 
 
+def formula_of(
+    plan: Plan, contract: Contract, inputs: list[Coordinates]
+) -> tuple[int, Coordinates]:
+    """Return a factor, and the value that the result times that factor is congruent to."""
+    divides, formula = _FORMULAS[_operation(contract)]
+    return plan.radix if divides else 1, formula(plan.prime.non_residue, *inputs)
+
+
+def require_result(
+    plan: Plan, contract: Contract, inputs: list[Coordinates], results: Coordinates, line: int
+) -> None:
+    """Once the equations are established. `line` is that of the return."""
+    (factor, wanted), output = formula_of(plan, contract, inputs), contract.parameters[0]
+    # A wide product and its result are both below R^2, so congruence to R^2 + 1 is equality.
+    modulus = plan.radix**2 + 1 if output.kind is Kind.WIDE else plan.p
+    for result, value in zip(results, wanted, strict=True):
+        left = obstacle(_scaled(result, factor) + _scaled(value, -1), modulus)
+        if isinstance(left, Var) and left.line:
+            detail = "the carry or word made here does not cancel in the equation"
+            raise RefusalError(contract.summary, detail, left.line)
+        if left is not None:
+            detail = "the result at this return does not reduce to the formula"
+            raise RefusalError(contract.summary, detail, line)
+        if not at_most(result, output.bound - 1, precision_for(plan)):
+            claim = f"The result is below {plan.describe_bound(output.bound)}."
+            raise RefusalError(claim, "the result at this return may be larger", line)
+
+
 class _Precondition(NamedTuple):
     """A bound that a callee requires of one coordinate. It is decided after the run."""
 
@@ -113,11 +141,6 @@ class _Proof:
         words = load_words(symbols, execution, start, parameter.degree * count)
         return [symbols.whole(words[at : at + count]) for at in range(0, len(words), count)]
 
-    def _formula(self, contract: Contract, inputs: list[Coordinates]) -> tuple[int, Coordinates]:
-        """Return a factor, and the value that the result times that factor is congruent to."""
-        divides, formula = _FORMULAS[_operation(contract)]
-        return self._plan.radix if divides else 1, formula(self._plan.prime.non_residue, *inputs)
-
     def _callee(self, label: str) -> Callee | None:
         if (proved := self._function.callee(label)) is None:
             callee = self._subroutines.callee(self._symbols, label) if self._subroutines else None
@@ -141,7 +164,7 @@ class _Proof:
             self._preconditions += (
                 _Precondition(value, each.bound, operand, symbols.line) for value in inputs[-1]
             )
-        factor, values = self._formula(contract, inputs)
+        factor, values = formula_of(self._plan, contract, inputs)
         words: list[Var] = []
         for value in values:
             if output.kind is not Kind.WIDE:
@@ -157,7 +180,7 @@ class _Proof:
     def run(self, aliasing: Aliasing) -> Execution:
         plan, symbols, function = self._plan, self._symbols, self._function
         contract, output = function.contract, function.contract.parameters[0]
-        regions, values = {}, {}
+        regions, values = {}, dict[int, Coordinates]()
         for first in dict.fromkeys(aliasing):
             sharing = [
                 x for x, at in zip(contract.parameters, aliasing, strict=True) if at == first
@@ -189,21 +212,8 @@ class _Proof:
                     f"{each.operand} is not shown to be below {plan.describe_bound(each.bound)}"
                 )
                 raise RefusalError(CALLS, detail, each.line)
-
-        factor, wanted = self._formula(contract, [values[first] for first in aliasing[1:]])
-        # A wide product and its result are both below R^2, so congruence to R^2 + 1 is equality.
-        modulus = plan.radix**2 + 1 if output.kind is Kind.WIDE else plan.p
-        for result, value in zip(results, wanted, strict=True):
-            left = obstacle(_scaled(result, factor) + _scaled(value, -1), modulus)
-            if isinstance(left, Var) and left.line:
-                detail = "the carry or word made here does not cancel in the equation"
-                raise RefusalError(contract.summary, detail, left.line)
-            if left is not None:
-                detail = "the result at this return does not reduce to the formula"
-                raise RefusalError(contract.summary, detail, symbols.line)
-            if not at_most(result, output.bound - 1, precision):
-                claim = f"The result is below {plan.describe_bound(output.bound)}."
-                raise RefusalError(claim, "the result at this return may be larger", symbols.line)
+        inputs = [values[first] for first in aliasing[1:]]
+        require_result(plan, contract, inputs, results, symbols.line)
         return execution
 
 

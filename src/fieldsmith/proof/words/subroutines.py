@@ -19,7 +19,7 @@ from fieldsmith.proof.words.facts import establish
 from fieldsmith.proof.words.symbolic import Polynomial, Quantity, Symbols, Var, term
 from fieldsmith.representations.plan import Plan
 
-_LABEL = re.compile(r"\w+_(?:(product|square|quotient)_([1-9]\d{0,2})|reduction)")
+_LABEL = re.compile(r"(?:\w+_)?(?:(product|square|quotient)_([1-9]\d{0,2})|reduction)")
 
 Words = Sequence[Quantity]
 
@@ -43,7 +43,7 @@ def precision_for(plan: Plan) -> int:
     return 2 * plan.radix_bits + 4 * plan.word_bits
 
 
-class _Contract(NamedTuple):
+class RoutineContract(NamedTuple):
     """For any operands of `size` words, with W^size = S, and a result that overlaps none:
 
     product, square   r = a*b
@@ -53,6 +53,12 @@ class _Contract(NamedTuple):
 
     kind: str
     size: int
+
+    @classmethod
+    def suggested(cls, plan: Plan, label: str) -> "RoutineContract | None":
+        if (match := _LABEL.fullmatch(label)) and int(match[2] or 1) <= plan.limbs:
+            return cls(match[1] or "reduction", int(match[2] or plan.limbs))
+        return None
 
     @property
     def operands(self) -> int:
@@ -77,9 +83,37 @@ class _Contract(NamedTuple):
         power = symbols.word**self.size
         return power, a + symbols.whole(free, plan.p % power)
 
+    def is_met(self, plan: Plan, symbols: Symbols, operands: Sequence[Words], words: Words) -> bool:
+        """By the words of a result, once the equations are established."""
+        free, rest = words[: self.free_words], words[self.free_words :]
+        factor, value = self.equation(plan, symbols, operands, free)
+        # Except in a reduction, both sides are below this modulus, so congruence is equality.
+        is_exact = self.kind != "reduction"
+        modulus = symbols.word ** (2 * self.size) + 1 if is_exact else plan.p
+        if obstacle(value + symbols.whole(rest, -factor), modulus) is not None:
+            return False
+        return is_exact or at_most(symbols.whole(rest), plan.p, precision_for(plan))
+
+    def result(self, plan: Plan, symbols: Symbols, operands: Sequence[Words]) -> Words:
+        """Return words of which just what the contract promises is known."""
+        free = [symbols.fresh() for _ in range(self.free_words)]
+        factor, value = self.equation(plan, symbols, operands, free)
+        count = self.result_words - self.free_words
+        if self.kind == "reduction":
+            # The multiple of p may be any integer, since `total` is bounded by its own range.
+            value.append(term(plan.p, symbols.fresh()))
+            total = symbols.fresh(plan.p)
+            total.bounded = True
+        else:
+            total = symbols.fresh(symbols.word**count - 1)
+        total.definition = factor, value
+        rest = [symbols.fresh() for _ in range(count)]
+        symbols.name(rest, total)
+        return [*free, *symbols.returned(rest)]
+
 
 class _Proved(NamedTuple):
-    contract: _Contract
+    contract: RoutineContract
     convention: Convention
     """Its callee-saved registers are those that the subroutine was shown to keep."""
     vectors_written: frozenset[str]
@@ -98,15 +132,14 @@ class Subroutines:
         """Return what stands for a subroutine in a proof over these symbols, if anything does."""
         if label not in self._proved:
             self._proved[label] = None
-            if (match := _LABEL.fullmatch(label)) and int(match[2] or 1) <= self.plan.limbs:
-                contract = _Contract(match[1] or "reduction", int(match[2] or self.plan.limbs))
+            if contract := RoutineContract.suggested(self.plan, label):
                 self._proved[label] = self._prove(label, contract)
         if (proved := self._proved[label]) is None:
             return None
         apply, count = partial(self._call, symbols, proved.contract), proved.contract.operands + 1
         return Callee(proved.convention, count, apply, proved.vectors_written)
 
-    def _prove(self, label: str, contract: _Contract) -> _Proved | None:
+    def _prove(self, label: str, contract: RoutineContract) -> _Proved | None:
         plan, symbols, usual = self.plan, Symbols(self.plan.word_bits), self.convention
 
         def fresh(count: int) -> Words:
@@ -128,15 +161,7 @@ class Subroutines:
             return None
         words = load_words(symbols, execution, Pointer(result, 0), contract.result_words)
         establish(symbols, precision_for(plan))
-
-        free, rest = words[: contract.free_words], words[contract.free_words :]
-        factor, value = contract.equation(plan, symbols, operands, free)
-        # Except in a reduction, both sides are below this modulus, so congruence is equality.
-        is_exact = contract.kind != "reduction"
-        modulus = symbols.word ** (2 * contract.size) + 1 if is_exact else plan.p
-        if obstacle(value + symbols.whole(rest, -factor), modulus) is not None:
-            return None
-        if not (is_exact or at_most(symbols.whole(rest), plan.p, precision_for(plan))):
+        if not contract.is_met(plan, symbols, operands, words):
             return None
         self.steps += execution.steps
         kept = tuple(name for name in usual.callee_saved if name not in changed)
@@ -144,7 +169,11 @@ class Subroutines:
         return _Proved(contract, replace(convention, callee_saved=kept), written)
 
     def _call(
-        self, symbols: Symbols, contract: _Contract, execution: Execution, arguments: list[Pointer]
+        self,
+        symbols: Symbols,
+        contract: RoutineContract,
+        execution: Execution,
+        arguments: list[Pointer],
     ) -> None:
         (result, *starts), size = arguments, self.convention.word_bytes
         for start in starts:
@@ -152,18 +181,5 @@ class Subroutines:
             if max(low, result.offset) < min(high, result.offset + contract.result_words * size):
                 raise RefusalError(CALLS, "the result of a subroutine overlaps its operand")
         operands = [load_words(symbols, execution, start, contract.size) for start in starts]
-        free = [symbols.fresh() for _ in range(contract.free_words)]
-        factor, value = contract.equation(self.plan, symbols, operands, free)
-        count = contract.result_words - contract.free_words
-        if contract.kind == "reduction":
-            # The multiple of p may be any integer, since `total` is bounded by its own range.
-            value.append(term(self.plan.p, symbols.fresh()))
-            total = symbols.fresh(self.plan.p)
-            total.bounded = True
-        else:
-            total = symbols.fresh(symbols.word**count - 1)
-        total.definition = factor, value
-        rest = [symbols.fresh() for _ in range(count)]
-        symbols.name(rest, total)
-        for i, word in enumerate([*free, *symbols.returned(rest)]):
+        for i, word in enumerate(contract.result(self.plan, symbols, operands)):
             execution.store(result.moved(i * size), word)

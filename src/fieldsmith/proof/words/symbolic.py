@@ -238,6 +238,18 @@ class Symbols:
         self._record(Relation.RETURN, tuple(words), *copies)
         return copies
 
+    def keep_only(self, needed: set[Quantity]) -> None:
+        """Drop the equations that these values do not rest on. Their inputs count as unused."""
+        kept = []
+        for equation in reversed(self.equations):
+            for each in equation.outputs:
+                if isinstance(each, Var):
+                    each.used = each in needed
+            if not needed.isdisjoint(each for each in equation.outputs if isinstance(each, Var)):
+                needed.update(equation.inputs)
+                kept.append(equation)
+        self.equations = kept[::-1]
+
     def _scale(self, bit: Var, factor: Quantity) -> Var:
         if factor == 1:
             return bit
