@@ -20,7 +20,14 @@ MUTATED = (
 )
 MUTATED_IFMA = ((8, "2^127-1"), (4, "2^89-1"))
 MUTATED_BODIES = (("avx2", "2^127-1"), ("ifma", "2^120-119"))
-MUTATED_C = (("c64", "2^120+135*2^13+1"), ("c32", "2^96-17"))
+MUTATED_C = (
+    ("x86-64", "2^120+135*2^13+1", {"extras": True}, "", 0),
+    ("cortex-m4", "2^96-17", {}, "", 0),
+    ("x86-64", "2^128-159", {"lanes": 8, "dispatch": True}, "lanes|dispatch", 0),
+    ("c64", "2^128-173", {}, "kernels|words", 400),
+    ("c32", "2^61-1", {}, "kernels|words", 400),
+)
+"""Each with its options, a pattern for the files, and the size of a sample or 0 for all."""
 TIMED = ("aarch64", "armv7a", "armv7a-neon", "cortex-m4")
 
 
@@ -85,8 +92,12 @@ def mutants() -> str:
 
 def c_mutants() -> str:
     tally, rows = _from_tests("c_mutants.py", "tally"), []
-    for target, prime in MUTATED_C:
-        rows.append(_row(target, prime, tally(prime, target, 200)))
+    for target, prime, options, files, count in MUTATED_C:
+        with tempfile.TemporaryDirectory() as workdir:
+            folder = Path(workdir) / "lib"
+            fieldsmith.generate(prime, target=target, name="lib", output=folder, **options)
+            label = ": ".join(filter(None, (target, files.replace("|", " and "))))
+            rows.append(_row(label, prime, tally(folder, count, files)))
     return markdown(_HEADER, rows)
 
 

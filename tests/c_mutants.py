@@ -1,10 +1,12 @@
-"""Mutants of the C that is proved. `python tests/c_mutants.py PRIME TARGET [COUNT]` tries them all.
+"""Mutants of the C that is proved. `python tests/c_mutants.py FOLDER [COUNT [FILES]]` tries some.
 
-A mutant that still proves is built and run by `check`, and must be right.
+The library must be named `lib`, and FILES is a pattern. A mutant that still proves is built and
+run by `check`, and must be right.
 """
 
 import random
 import re
+import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -12,11 +14,10 @@ from functools import cache
 from pathlib import Path
 
 import fieldsmith
-from fieldsmith.library import write_library
-from fieldsmith.primes import resolve
 from fieldsmith.proof.c import layer
 from fieldsmith.proof.c.builds import builds
-from fieldsmith.proof.subject import plan_of, stored_manifest
+from fieldsmith.proof.c.dispatch import QUESTIONS
+from fieldsmith.proof.subject import read_subject
 
 COMMUTATIVE = r"(?:_mul|_add|_product|_equal|add_carry|mul_wide)\("
 CHANGES = [
@@ -41,14 +42,14 @@ class Subject:
     """A library, in the first of its builds."""
 
     def __init__(self, folder):
-        manifest = stored_manifest(folder)
-        self.folder, target = folder, manifest["options"]["target"]
-        self.shared, self.build = layer._shared("lib", plan_of(manifest), target), builds(target)[0]
+        self.folder, subject = folder, read_subject(folder)
+        self.shared, self.build = layer._shared(subject.layer), builds(subject.target)[0]
         self.users = defaultdict(set)
         """For each line of a function that a proof names, the functions that are so proved."""
         for symbol, file in self.shared.homes.items():
             unit = self._machine(file).unit
-            behind = unit.text_behind(symbol, self.shared.callees)
+            tested = [x for x in unit.named if x.endswith(QUESTIONS)]
+            behind = unit.text_behind(symbol, {*self.shared.callees, *tested})
             for each in unit.named.values():
                 if each.is_function and each.words in behind:
                     for place in each.places[each.words.index("{") + 1 :]:
@@ -92,19 +93,18 @@ def is_right(folder):
         return True
 
 
-def verdicts(folder, count=None):
+def verdicts(folder, count=0, files=""):
     subject = Subject(folder)
     assert subject.proves(subject.shared.homes)
-    every = [*subject.mutants()]
-    for place, line in random.Random(0).sample(every, count or len(every)):
+    every = [x for x in subject.mutants() if re.search(files, x[0].file)]
+    for place, line in random.Random(0).sample(every, min(count or len(every), len(every))):
         yield subject.judge(place, line), f"{place.file}:{place.line}: {line.strip()}"
 
 
-def tally(prime, target, count=None):
+def tally(library, count=0, files=""):
     with tempfile.TemporaryDirectory() as scratch:
-        write_library(resolve(prime), target, "lib", folder := Path(scratch) / "lib", "")
-        counts = Counter()
-        for verdict, where in verdicts(folder, count):
+        folder, counts = shutil.copytree(library, Path(scratch) / "lib"), Counter()
+        for verdict, where in verdicts(folder, int(count), files):
             counts[verdict] += 1
             if verdict != "refused":
                 print(counts.total(), verdict, where, file=sys.stderr, flush=True)
@@ -112,4 +112,4 @@ def tally(prime, target, count=None):
 
 
 if __name__ == "__main__":
-    print(dict(tally(*sys.argv[1:3], *map(int, sys.argv[3:]))))
+    print(dict(tally(*sys.argv[1:])))

@@ -99,13 +99,13 @@ def test_the_thread_sanitizer_sees_no_race(tool, made, tmp_path):
 @wide
 def test_check_finds_a_fault_on_either_path_and_in_the_choice(made, tmp_path):
     folder = made(PRIME, dispatch=True)
-    leak = "    if (a->re.limbs[0] & 1)\n        (void)*(volatile limb *)a->im.limbs;\n    lib_"
+    leak = "    if (a->re.limbs[0] & 1)\n        (void)*(volatile limb *)a->im.limbs;"
     for step, edit in enumerate(
         [
-            ("lib_portable.h", "void lib_fp2_sub(", "&a->im, &b->im", "&b->im, &a->im"),
-            ("lib_portable.h", "void lib_fp2_add(", "    lib_", leak),
-            ("lib_dispatch.c", "void lib_fp_sqr(", "CHOICE >= ASSEMBLY", "1"),
-            ("lib_dispatch.c", "void lib_fp_reduce_otherwise(", "decided() >= ASSEMBLY", "0"),
+            ("lib_portable.h", "void lib_fp2_sub(", "a->im.limbs[0]", "a->re.limbs[0]"),
+            ("lib_portable.h", "void lib_fp2_add(", "    /* add */", leak),
+            ("lib_dispatch.c", "void lib_fp_sqr(", "chose_assembly()", "1"),
+            ("lib_dispatch.c", "void lib_fp_reduce_otherwise(", "chose_assembly()", "0"),
         ]
     ):
         folder = edited(folder, tmp_path / str(step), *edit)

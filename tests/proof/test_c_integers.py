@@ -115,7 +115,7 @@ def test_types_and_operators_are_the_compilers(tool, tmp_path):
     texts = [each.format(expression(rng, 4)) for each in ("{}", "~{} >> 17", "-{} < 0") * 150]
     functions = [f"uint64_t f{i}(void) {{ return (uint64_t)({x}); }}" for i, x in enumerate(texts)]
     (tmp_path / "a_b.c").write_text("\n".join(["#include <stdint.h>", *functions, ""]))
-    machine, found = Machine(Unit(preprocessed(tmp_path, "a_b.c", {})), 64), {}
+    machine, found = Machine(Unit(preprocessed(tmp_path, "a", "a_b.c", {})), 64), {}
     for index in range(len(texts)):
         try:
             found[index] = machine.follow(f"f{index}", Path(Integers(0, bool), 64), [])

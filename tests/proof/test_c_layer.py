@@ -8,7 +8,7 @@ import fieldsmith
 from fieldsmith.proof.c import layer
 from fieldsmith.proof.c.builds import builds
 from fieldsmith.proof.program import CALLS, DEFINED, PUBLIC, READABLE, TRUTHFUL
-from fieldsmith.proof.subject import plan_of, stored_manifest
+from fieldsmith.proof.subject import read_subject
 
 PRIME = "2^119-69"
 BY_DIVSTEPS = ("fp_inv", "fp_is_square")
@@ -25,10 +25,7 @@ def refusals(folder):
 
 def claim_failed(folder, function):
     """Prove one function alone, which is much quicker."""
-    shared, symbol = (
-        layer._shared("lib", plan_of(stored_manifest(folder)), "x86-64"),
-        f"lib_{function}",
-    )
+    shared, symbol = layer._shared(read_subject(folder).layer), f"lib_{function}"
     machines = (layer._machine(folder, shared.homes[symbol], shared, x) for x in builds("x86-64"))
     return getattr(layer._outcome(shared, machines, symbol), "claim", None)
 
@@ -244,19 +241,3 @@ def test_a_sample_of_mutants(folder):
     verdicts = [*c_mutants.verdicts(folder, 16)]
     assert [where for verdict, where in verdicts if verdict == "MISSED"] == []
     assert sum(verdict == "refused" for verdict, _ in verdicts) >= 12
-
-
-@pytest.mark.wide
-@pytest.mark.parametrize(
-    ("file", "after", "old", "new", "wanted"),
-    [
-        ("products.h", "void add_double", r"c->high = add_carry.*", "", {"fp_mul", "fp_reduce"}),
-        ("kernels.c", "void add_wide", "LIMBS, top,", "LIMBS, 0,", {"fp_sum_of_products"}),
-        ("kernels.c", "void into_range", r"SPARE_BITS \? 0 : top", "0", {"fp_mul", "fp_sqr"}),
-    ],
-)
-def test_a_dropped_carry_in_a_portable_kernel(generated, tmp_path, file, after, old, new, wanted):
-    folder = copy(generated("2^128-173", "c64"), tmp_path)
-    edit(folder / f"lib_{file}", after, old, new)
-    assert {"fp_add", "fp_half"}.isdisjoint(failed := refused(folder))
-    assert wanted <= failed

@@ -30,16 +30,16 @@ def stated(folder):
             {"fp_mul": "proved", "double": "only tested"},
             marks=pytest.mark.wide,
         ),
-        ({"dispatch": True}, {"fp2_sqr": "partly proved", "supported": "only tested"}),
+        ({"dispatch": True}, {"fp2_sqr": "proved", "supported": "only tested"}),
         pytest.param(
             {"lanes": 4, "formulas": ["montgomery"]},
-            {"fpx4_mul": "proved", "fpx4_pack": "only tested", "point_pack": "only tested"}
+            {"fpx4_mul": "proved", "fpx4_pack": "proved", "point_pack": "only tested"}
             | {"double": "partly proved", "double_batch": "partly proved"},
             marks=pytest.mark.wide,
         ),
         pytest.param(
             {"lanes": 8, "dispatch": True},
-            {"fpx8_mul": "partly proved", "fpx8_pack": "only tested"},
+            {"fpx8_mul": "partly proved", "fpx8_pack": "partly proved"},
             marks=pytest.mark.wide,
         ),
     ],
@@ -99,5 +99,5 @@ def test_the_command_prints_and_lists_them(generated):
     )
     assert json.loads(document)["functions"] == stated(folder)
     tested = [name for name, status in stated(folder).items() if status == "only tested"]
-    assert "Proved the source of 45 functions" in text
+    assert "Proved the source of 46 functions" in text
     assert text.partition("Only tested")[2].partition(":")[2].split() == tested

@@ -13,6 +13,7 @@ _IN_FP = (
 _IN_FP += " sgn0 encode_be decode_be"
 _IN_FP2 = f"{_IN_FP} sum_of_products difference_of_products conj mul_fp norm"
 _PROVED_IN_C = {f"fp_{x}" for x in _IN_FP.split()} | {f"fp2_{x}" for x in _IN_FP2.split()}
+_PACKING = re.compile(r"fp2?x\d_(un)?pack")
 
 
 def proves_portable(manifest: Manifest) -> bool:
@@ -37,6 +38,8 @@ def with_statements(header: str, manifest: Manifest) -> str:
             return "partly proved"
         if is_portable and KERNELS.fullmatch(function):
             return "proved"
+        if (kernels or is_portable) and _PACKING.fullmatch(function):
+            return "partly proved" if request.dispatches_lanes else "proved"
         if (kernels or is_portable) and function in _PROVED_IN_C:
             calls_pow = function.endswith("_sqrt") and request.plan.prime.twos_below > LONG_EXPONENT
             return "partly proved" if calls_pow else "proved"

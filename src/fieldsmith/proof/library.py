@@ -32,10 +32,7 @@ from fieldsmith.proof.statements import Coverage, Declaration, declarations
 from fieldsmith.proof.subject import (
     AssemblyFile,
     Subject,
-    plan_of,
     read_subject,
-    stored_graph,
-    stored_manifest,
 )
 from fieldsmith.proof.systems import Reading, read_file
 from fieldsmith.representations.proved_c import is_provable_in_c
@@ -114,16 +111,17 @@ class _Prover:
         )
         if subject.is_bare:
             return
-        folder, name, plan, target = self._folder, subject.name, subject.plan, subject.target
+        folder, name, plan = self._folder, subject.name, subject.plan
         yield from map(
             _in_source, wrong_constants(folder, name, plan, subject.graph, subject.units)
         )
-        layer = Layer(name, plan, target, frozenset(symbols if subject.suffix else ()))
+        if not (subject.files or is_provable_in_c(plan)):
+            return
+        layer = subject.layer
         self.in_c, refused = _prove_c(folder, layer, self.declared)
-        in_c = [f"{name}_{function}" for function in self.in_c]
         for path, rival in (
-            *rivals(folder, subject, symbols),
-            *rivals_of_c(folder, layer.homes, in_c),
+            *(rivals(folder, subject, symbols) if subject.files else ()),
+            *rivals_of_c(folder, layer.homes, layer.symbols_of(self.in_c), subject),
         ):
             yield self._failure(path, rival)
         # Last, since a rival definition makes its callers fail too.
@@ -191,7 +189,7 @@ def _with_header(
 
 
 def prove_library(folder: Path, toolchain: Toolchain, diagnose: Diagnose) -> ProofReport:
-    """Prove a library that has assembly, as it now stands."""
+    """Prove a library as it now stands. Without assembly, the toolchain is not used."""
     started, prover = time.monotonic(), _Prover(folder, toolchain, diagnose)
     failures, subject = tuple(prover.failures()), prover.subject
     failed = {failure.function for failure in failures}
@@ -206,7 +204,7 @@ def prove_library(folder: Path, toolchain: Toolchain, diagnose: Diagnose) -> Pro
         seconds=0,
         prime=subject.plan.prime.expression,
         systems=tuple(systems),
-        assembler=toolchain.name,
+        assembler=toolchain.name if subject.files else "",
         dispatch=bool(subject.suffix),
         formulas=len(proved.keys() & subject.formulas),
     )
@@ -219,27 +217,4 @@ def prove_library(folder: Path, toolchain: Toolchain, diagnose: Diagnose) -> Pro
     choices = {name for name in proved if in_c.pop(name, None) is not None}
     coverage = Coverage(proved, failed, subject.formulas, report.dispatch, in_c, choices)
     report = _with_header(replace(report, in_c=tuple(in_c)), prover.declared, coverage)
-    return replace(report, seconds=round(time.monotonic() - started, 2))
-
-
-def prove_portable(folder: Path) -> ProofReport:
-    """Do the same for a library that is all C. Of most methods, only the constants are checked."""
-    started, manifest = time.monotonic(), stored_manifest(folder)
-    name, target = (manifest["options"][key] for key in ("name", "target"))
-    plan, graph = plan_of(manifest), stored_graph(folder, name) if "formulas" in manifest else None
-    declared, in_c = declarations(folder / f"{name}.h", name), dict[str, frozenset[str]]()
-    failures = [*map(_in_source, wrong_constants(folder, name, plan, graph))]
-    if is_provable_in_c(plan):
-        in_c, refused = _prove_c(folder, layer := Layer(name, plan, target), declared)
-        symbols = [f"{name}_{function}" for function in in_c]
-        others = rivals_of_c(folder, layer.homes, symbols)
-        failures += [
-            *refused,
-            *(_failure(x, y, y.label.removeprefix(f"{name}_")) for x, y in others),
-        ]
-    failed = {each.function for each in failures}
-    in_c = {function: used for function, used in in_c.items() if function not in failed}
-    report = ProofReport(name, target, (), 0, tuple(failures), 0, plan.prime.expression)
-    coverage = Coverage(failed=failed, in_c=in_c)
-    report = _with_header(replace(report, in_c=tuple(in_c)), declared, coverage)
     return replace(report, seconds=round(time.monotonic() - started, 2))

@@ -71,19 +71,34 @@ def _build(cmake: Path) -> tuple[str, list[str]]:
     return text, library[1].replace('"', " ").split() if library else []
 
 
+def _texts(paths: Iterable[Path], subject: Subject) -> dict[Path, str]:
+    """Return what is compiled of each file, in a build that has the subject's assembly."""
+    known = subject.files[0].dialect.condition if subject.files else ""
+    texts = {x: _compiled_with_assembly(x, known) for x in sorted(paths) if x.is_file()}
+    if not subject.files:
+        return texts
+    # The header has a macro that is 1 where the assembly is built, and the C tests that.
+    macro = f"{subject.name}_ASSEMBLY"
+    settings = re.findall(rf"#\s*(\w+)\s+{macro}\b(.*)", "\n".join(texts.values()))
+    if [(x, y.strip()) for x, y in settings if x in ("define", "undef")] != [("define", "1")]:
+        return texts
+    return {path: _compiled_with_assembly(path, f"({known}) && {macro}") for path in texts}
+
+
 def rivals_of_c(
-    folder: Path, homes: Mapping[str, str], symbols: Collection[str]
+    folder: Path, homes: Mapping[str, str], symbols: Collection[str], subject: Subject
 ) -> Iterator[tuple[str, RefusalError]]:
     """As `rivals`, for the C that was proved. The prover has read the files in `homes` itself."""
-    paths = {*folder.glob("*.c")}
+    paths = {*folder.glob("*.[ch]")}
     if (cmake := folder / "CMakeLists.txt").is_file():
         listed = _build(cmake)[1]
         paths |= {folder / each for each in listed if each.endswith(".c")}
         for symbol in (each for each in symbols if homes[each] not in listed):
             detail = f"the library is built without {homes[symbol]}"
             yield cmake.name, RefusalError(UNRIVALLED, detail, 0, symbol)
-    for path in sorted(paths - {*map(folder.joinpath, homes.values())}):
-        text = _compiled_with_assembly(path, "") if path.is_file() else ""
+    for path, text in _texts(paths - {*map(folder.joinpath, homes.values())}, subject).items():
+        if path.suffix != ".c":
+            continue
         for found in re.finditer(rf"\b(\w+){_ARGUMENTS}\s*\{{", text):
             if found[1] in symbols:
                 line = text.count("\n", 0, found.start()) + 1
@@ -107,15 +122,8 @@ def rivals(
         for macro in re.findall(r'(?:-D\s*|definitions\([^)]*?[\s"])([a-z]\w*)=', text):
             yield cmake.name, RefusalError(SAME_CODE, f"the build defines {macro} as a macro")
 
-    # The header has a macro that is 1 where the assembly is built, and the C tests that.
-    known, macro = subject.files[0].dialect.condition, f"{subject.name}_ASSEMBLY"
-    paths = {x for x in paths if x.suffix in _SOURCES and x.is_file()} - {
-        *map(folder.joinpath, proved)
-    }
-    texts = {path: _compiled_with_assembly(path, known) for path in sorted(paths)}
-    settings = re.findall(rf"#\s*(\w+)\s+{macro}\b(.*)", "\n".join(texts.values()))
-    if [(x, y.strip()) for x, y in settings if x in ("define", "undef")] == [("define", "1")]:
-        texts = {path: _compiled_with_assembly(path, f"({known}) && {macro}") for path in texts}
+    paths = {x for x in paths if x.suffix in _SOURCES} - {*map(folder.joinpath, proved)}
+    texts = _texts(paths, subject)
     for path, text in texts.items():
         for found in _rivals_in(text, symbols):
             line = text.count("\n", 0, found.start()) + 1

@@ -83,7 +83,7 @@ class ProofReport:
                 * bool(self.formulas)
                 + f" Proved the source of {len(self.in_c)} functions in C, and the constants."
                 * bool(self.in_c)
-                + " The dispatcher and its portable kernels are C, and not proved." * self.dispatch
+                + " Under --dispatch, the test of the processor is not proved." * self.dispatch
             )
         verdicts = [failure.verdict for failure in self.failures]
         counts = ", ".join(

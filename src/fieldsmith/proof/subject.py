@@ -16,6 +16,7 @@ from fieldsmith.errors import InputError
 from fieldsmith.isa.targets import INSTRUCTION_SETS, VECTOR_FEATURES
 from fieldsmith.primes import Prime
 from fieldsmith.proof import aarch64, arm32, x86_64
+from fieldsmith.proof.c.layer import Layer
 from fieldsmith.proof.dialect import Dialect
 from fieldsmith.proof.formulas.bodies import FileFormulas
 from fieldsmith.proof.formulas.calls.coordinates import Storage
@@ -61,6 +62,8 @@ class Subject:
     marked: tuple[str, ...]
     """The functions that the header marks as proved."""
     units: tuple[VectorPlan, ...] = ()
+    lanes: int = 1
+    graph: Graph | None = None
 
     @property
     def is_bare(self) -> bool:
@@ -68,12 +71,15 @@ class Subject:
         return isinstance(self.plan, BarePlan)
 
     @property
-    def graph(self) -> Graph | None:
-        return self.files[0].formulas.graph if self.files[0].formulas else None
+    def formulas(self) -> Collection[str]:
+        """Those that are in assembly."""
+        return self.graph.formulas if self.graph and self.files else ()
 
     @property
-    def formulas(self) -> Collection[str]:
-        return self.graph.formulas if self.graph else ()
+    def layer(self) -> Layer:
+        kernels = (self.symbol(file, name) for file in self.files for name in self.kernels(file))
+        dispatched = frozenset(kernels if self.suffix else ())
+        return Layer(self.name, self.plan, self.target, dispatched, self.lanes, self.units)
 
     def kernels(self, file: AssemblyFile) -> list[str]:
         """Return the functions that the file must export."""
@@ -148,18 +154,21 @@ def stored_graph(folder: Path, name: str) -> Graph:
 
 
 def read_subject(folder: Path) -> Subject:
-    """The library must have assembly."""
     manifest = stored_manifest(folder)
     options, plan = manifest["options"], plan_of(manifest)
     name, target, prime = options["name"], options["target"], plan.prime
+    count = options.get("lanes", 1)
+    graph = stored_graph(folder, name) if "formulas" in manifest else None
+    if target not in INSTRUCTION_SETS:
+        return Subject(name, target, plan, "", (), (), lanes=count, graph=graph)
     dialect = dialect_of(target, fpu="no-fpu" not in options["recipe"])
     suffix = _DISPATCHED_SUFFIX if options.get("dispatch") else ""
     scalar, units = None, list[VectorPlan]()
     if "bare" in manifest:
         files = [AssemblyFile(_BARE_FILE, dialect, WordClaims(plan), includes=_BARE_INCLUDES)]
     else:
-        if "formulas" in manifest:
-            scalar = FileFormulas(stored_graph(folder, name), Storage(plan), {})
+        if graph:
+            scalar = FileFormulas(graph, Storage(plan), {})
         files = [AssemblyFile(f"{name}_kernels.S", dialect, WordClaims(plan), suffix, (), scalar)]
 
     def add_lanes(stem: str, claims: IfmaClaims | LaneClaims) -> None:
@@ -186,4 +195,4 @@ def read_subject(folder: Path) -> Subject:
     header = folder / f"{name}.h"
     text = header.read_text(encoding="latin-1") if header.is_file() else ""
     marked = re.findall(rf"^\s*{name}_KERNEL\s+\w+\s+(?:{name}_)?(\w+)", text, re.MULTILINE)
-    return Subject(name, target, plan, suffix, tuple(files), tuple(marked), tuple(units))
+    return Subject(name, target, plan, suffix, (*files,), (*marked,), (*units,), count, graph)

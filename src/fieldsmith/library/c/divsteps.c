@@ -16,11 +16,11 @@ enum { STEPS = LIMB_BITS - 2 };
 #define BY_FLAGS 1
 #define TEST_AND_MOVE                                                                              \
     "test {%7, %6|%6, %7}; cmovz {%3, %0|%0, %3}; cmovz {%4, %1|%1, %4}; cmovz {%5, %2|%2, %5}"
-#define TESTED_BITS "er"
+#define BIT_CONSTRAINT "er"
 #elif LIMB_BITS == 64 && defined(__GNUC__) && defined(__aarch64__)
 #define BY_FLAGS 1
 #define TEST_AND_MOVE "tst %6, %7\ncsel %0, %3, %0, eq\ncsel %1, %4, %1, eq\ncsel %2, %5, %2, eq"
-#define TESTED_BITS "Lr"
+#define BIT_CONSTRAINT "Lr"
 #else
 #define BY_FLAGS 0
 #endif
@@ -119,7 +119,7 @@ enum { THIRD = 20, INVERSION_STEPS = 3 * THIRD };
 HELPER state by_bit(limb word, limb bit, state a, state b) {
     __asm__(TEST_AND_MOVE
             : "+&r"(a.g), "+&r"(a.zeta), "+r"(a.f)
-            : "r"(b.g), "r"(b.zeta), "r"(b.f), "r"(word), TESTED_BITS(bit)
+            : "r"(b.g), "r"(b.zeta), "r"(b.f), "r"(word), BIT_CONSTRAINT(bit)
             : "cc");
     return a;
 }

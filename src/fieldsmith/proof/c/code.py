@@ -4,16 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from fieldsmith.proof.c.flat import Flat
 from fieldsmith.proof.c.forms import Form
 from fieldsmith.proof.c.integers import Integers
 from fieldsmith.proof.c.objects import (
+    DOUBLE,
     INT,
     NULL,
+    PAIR,
     Array,
     Int,
     Memory,
     Pointer,
     PointerTo,
+    Real,
     Struct,
     Type,
     copied,
@@ -29,6 +33,9 @@ from fieldsmith.proof.c.operators import (
 )
 from fieldsmith.proof.c.unit import Node
 from fieldsmith.proof.program import DEFINED, READABLE, RefusalError
+
+_EXACT = 1 << 53
+"""A double holds every integer up to this."""
 
 
 class Signature(NamedTuple):
@@ -50,6 +57,9 @@ class Loop(NamedTuple):
 
 class Path:
     """One path through a function. A proof overrides the methods, to cut calls and loops short."""
+
+    reads_casts = False
+    """While no pointer changes its type, objects of one type are the same or apart."""
 
     def __init__(self, integers: Integers, word_bits: int) -> None:
         self.integers, self.word_bits, self.memory, self.steps = integers, word_bits, Memory(), 0
@@ -104,16 +114,56 @@ def combined(kind: Type, apply: Callable[..., Any], *operands: Code) -> Code:
     return Code(kind, lambda f: apply(f, *[run(f) for run in runs]))
 
 
+def _recast(source: Type, target: Type, f: Frame, pointer: Any) -> Any:
+    if pointer is NULL:
+        return NULL
+    if not f.path.reads_casts:
+        raise unread("a cast of a pointer here")
+    return Flat.of(pointer, source)._replace(kind=target)
+
+
+def _through_double(kind: Int, f: Frame, value: Any) -> Any:
+    """Convert an integer of this type to a double, or back. Nothing may be rounded."""
+    is_real = isinstance(value, Real)
+    number = value.integer if is_real else exact(f.path.integers, value, kind)
+    if not f.path.integers.is_within(
+        Form.of(number), max(kind.least, -_EXACT), min(kind.most, _EXACT)
+    ):
+        raise RefusalError(DEFINED, "this conversion of a double may change its value")
+    return number if is_real else Real(number)
+
+
 def cast(code: Code, kind: Type) -> Code:
-    """No pointer changes its type, so objects of one type are the same or apart."""
-    is_null = code.kind == PointerTo(None) and isinstance(kind, PointerTo)
-    if code.kind == kind or kind is None or is_null:
+    if code.kind == kind or kind is None:
         return code._replace(kind=kind)
+    if isinstance(code.kind, PointerTo) and isinstance(kind, PointerTo):
+        return combined(kind, partial(_recast, code.kind.target, kind.target), code)
+    if DOUBLE in (code.kind, kind):
+        other = integer(code.kind if kind == DOUBLE else kind)
+        return combined(kind, partial(_through_double, other), code)
     source, target = integer(code.kind), integer(kind)
     return combined(kind, lambda f, x: converted(f.path.integers, x, source, target), code)
 
 
-def load(f: Frame, pointer: Pointer) -> Any:
+def _gathered(f: Frame, targets: Any, kind: Type) -> Any:
+    if isinstance(targets, list):
+        return [_gathered(f, each, None) for each in targets]
+    if isinstance(value := load(f, targets), Real) != (kind == DOUBLE):
+        raise RefusalError(DEFINED, "this word was written as another type")
+    return value
+
+
+def _scatter(f: Frame, targets: Any, value: Any) -> None:
+    if not isinstance(targets, list):
+        return f.path.memory.store(targets, value)
+    for at, (target, each) in enumerate(zip(targets, value, strict=True)):
+        _scatter(f, target, each(at) if callable(each) else each)
+    return None
+
+
+def load(f: Frame, pointer: Pointer | Flat) -> Any:
+    if isinstance(pointer, Flat):
+        return _gathered(f, pointer.targets(), pointer.kind)
     value = f.path.memory.load(pointer)
     # A limb or byte that a contract gave is made when it is first read.
     return value(pointer.at) if callable(value) else value
@@ -125,14 +175,17 @@ def loaded(address: Code) -> Code:
     if isinstance(kind, Array):
         return combined(PointerTo(kind.item), lambda f, at: member(at, 0), address)
     if isinstance(kind, Struct):
-        return combined(kind, lambda f, at: copied(f.path.memory.load(at)), address)
+        return combined(kind, lambda f, at: copied(load(f, at)), address)
     return combined(kind, load, address)
 
 
-def store(f: Frame, pointer: Pointer, value: Any, kind: Type) -> None:
+def store(f: Frame, pointer: Pointer | Flat, value: Any, kind: Type) -> None:
     if isinstance(value, Form) and integer(kind).bits <= f.path.word_bits:
         value = exact(f.path.integers, value, integer(kind))
-    f.path.memory.store(pointer, value)
+    if isinstance(pointer, Flat):
+        _scatter(f, pointer.targets(), value)
+    else:
+        f.path.memory.store(pointer, value)
 
 
 def member(pointer: Pointer, index: int) -> Pointer:
@@ -141,7 +194,9 @@ def member(pointer: Pointer, index: int) -> Pointer:
     return Pointer(pointer.cells[pointer.at], index)
 
 
-def moved(pointer: Pointer, by: int) -> Pointer:
+def moved(pointer: Pointer | Flat, by: int) -> Any:
+    if isinstance(pointer, Flat):
+        return pointer.moved(by)
     at = pointer.at + by
     if not 0 <= at <= len(pointer.cells) or (by and not pointer.cells.is_array):
         raise RefusalError(DEFINED, f"this points outside {pointer.cells.variable.name}")
@@ -161,7 +216,22 @@ def _are_same(f: Frame, a: Pointer, b: Pointer) -> bool:
     return a.cells is b.cells and a.at == b.at
 
 
+def _on_pairs(name: str, a: Code, b: Code) -> Code:
+    word, is_shift = Int(64), name in ("<<", ">>")
+    if b.kind != PAIR and (is_shift or b.kind == word) and integer(b.kind):
+        b = combined(PAIR, lambda _, x: [x, x], b)
+    if b.kind != PAIR or not (is_shift or name in "&|^"):
+        raise unread(f"this {name} on a vector")
+
+    def apply(f: Frame, x: list[Any], y: list[Any]) -> list[Any]:
+        return [binary(f.path.integers, name, x[at], y[at], word) for at in (0, 1)]
+
+    return combined(PAIR, apply, a, b)
+
+
 def operation(name: str, a: Code, b: Code) -> Code:
+    if a.kind == PAIR:
+        return _on_pairs(name, a, b)
     if name in ("&&", "||"):
         stop = name == "||"
         return Code(

@@ -9,7 +9,7 @@ from fieldsmith.proof.c.goals import Function
 from fieldsmith.proof.c.objects import INT, allocate
 from fieldsmith.proof.program import CALLS, RefusalError
 
-_QUESTIONS = ("chose_assembly", "chose_ifma", "decide_once")
+QUESTIONS = ("chose_assembly", "chose_ifma", "decide_once")
 """They are given nothing, so they cannot reach an operand. Their answers are only tested."""
 
 
@@ -24,7 +24,7 @@ class Choice(Function):
 
     def stand_in(self, name: str, signature: Signature) -> Callable[[list[Any]], Any] | None:
         context = self.context
-        if context.private(name) in _QUESTIONS and signature in (
+        if context.private(name) in QUESTIONS and signature in (
             Signature(x, ()) for x in (INT, None)
         ):
             return lambda _: int(self.choose())

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from fieldsmith.proof.c.code import Frame, Path, load, member, moved
 from fieldsmith.proof.c.field import Field, Value
+from fieldsmith.proof.c.flat import Flat
 from fieldsmith.proof.c.forms import Form, whole
 from fieldsmith.proof.c.integers import Integers
 from fieldsmith.proof.c.objects import Array, Int, Pointer, Struct
@@ -63,6 +64,13 @@ class ElementPath(Path):
         self._residues[number.variable] = residue
         return number
 
+    def signed_digits(self, residue: Value, bits: int, ranges: list[tuple[int, int]]) -> list[Form]:
+        """Return unknown digits in these ranges, of a number with this residue modulo p."""
+        rest = [self.integers.fresh(*each) for each in ranges[1:]]
+        least, most = ranges[0]
+        lowest = self.number(residue - self.residue(whole([least, *rest], bits)), most - least + 1)
+        return [lowest + least, *rest]
+
     def residue(self, form: Form) -> Value:
         p = self.plan.p
 
@@ -95,7 +103,12 @@ class ElementPath(Path):
             if any((zero := self.field.reduced(each)).terms):
                 self.field.assume_zero(zero)
 
-    def words(self, first: Pointer, count: int, bits: int) -> list[Form]:
+    def agree(self, a: Element, b: Element) -> bool:
+        if not self.are_equal(a, b):
+            self.use_constants()
+        return self.are_equal(a, b)
+
+    def words(self, first: Pointer | Flat, count: int, bits: int) -> list[Form]:
         """Read so many items of an unsigned array."""
         frame, kind = Frame(self, {}, 0), Int(bits)
         items = (load(frame, moved(first, i)) for i in range(count))

@@ -42,6 +42,11 @@ class Context(Protocol):
     def is_assembly(self, name: str, contract: Contract) -> bool:
         """Whether this is a kernel with that contract, among those that a dispatcher has."""
 
+    def is_outside(self, name: str, function: str, rests_on_it: bool) -> bool:
+        """Whether this is that function of the library, and another file defines it."""
+
+    def signature(self) -> Signature: ...
+
     def kernel(self, name: str, contract: Contract) -> None:
         """Prove a private function as a portable kernel."""
 
@@ -210,9 +215,7 @@ class Function(Goal):
                 result = tuple(map(self.residue, numbers))
             else:
                 result = self.result(arguments[0], each.degree, each.bound)
-            if not self.are_equal(result, wanted):
-                self.use_constants()
-            self.require(self.are_equal(result, wanted), "the result may be another")
+            self.require(self.agree(result, wanted), "the result may be another")
         return None
 
 

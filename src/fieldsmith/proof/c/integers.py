@@ -5,7 +5,7 @@ new unknowns: a remainder, and a quotient that is defined by it. A mask divides 
 """
 
 from collections.abc import Callable
-from itertools import count
+from itertools import count, pairwise
 from math import gcd
 
 from fieldsmith.proof.c.forms import Form, whole
@@ -77,6 +77,21 @@ class Integers:
             return [*low, Form.of(value >> bits * len(low))]
         low = [self.fresh(0, (1 << bits) - 1) for _ in range(length - 1)]
         return [*low, self.quotient(number - whole(low, bits), 1 << bits * len(low))]
+
+    def in_pieces(self, number: Form, bits: int, length: int, places: set[int]) -> list[Form]:
+        """As `digits`, for a natural number that will be cut at other places too.
+
+        All its parts are then sums of the same unknowns.
+        """
+        top = max(1, number.range[1].bit_length())
+        cuts = sorted({*range(0, top, bits), *(x for x in places if x < top)})
+        pieces = {x: self.fresh(0, (1 << y - x) - 1) for x, y in pairwise(cuts)}
+        low = Form(term for cut, piece in pieces.items() for term in (piece * (1 << cut)).terms)
+        pieces[cuts[-1]] = self.quotient(number - low, 1 << cuts[-1])
+        digits = [Form([])] * length
+        for cut, piece in pieces.items():
+            digits[cut // bits] += piece * (1 << cut % bits)
+        return digits
 
     def assume_parity(self, form: Form, bit: int) -> None:
         assert form.variable

@@ -1,8 +1,9 @@
-"""Proves each function of the scalar API that is in C, in each build."""
+"""Proves each function that is in C, in each build."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -19,12 +20,14 @@ from fieldsmith.proof.c.inversion import Inversion
 from fieldsmith.proof.c.kernels import Kernel
 from fieldsmith.proof.c.legendre import Legendre
 from fieldsmith.proof.c.machine import Machine
+from fieldsmith.proof.c.packing import Holding, Packing, holdings
 from fieldsmith.proof.c.roots import SquareRoot
 from fieldsmith.proof.c.tokens import Place, SourceError, preprocessed
 from fieldsmith.proof.c.unit import Unit
 from fieldsmith.proof.preprocessor import Ask, every_outcome
 from fieldsmith.proof.program import CALLS, READABLE, RefusalError
 from fieldsmith.representations.contracts import Contract, contracts
+from fieldsmith.representations.lane_contracts import VectorPlan
 from fieldsmith.representations.plan import Plan
 from fieldsmith.representations.proved_c import KERNELS
 
@@ -48,12 +51,15 @@ Outcome = frozenset[str] | SourceError
 class _Shared(NamedTuple):
     """By all the proofs of a library."""
 
+    name: str
     plan: Plan
     contracts: dict[str, Contract]
     callees: dict[str, Contract]
     """Those that a caller's proof can use. Both are by symbol."""
     homes: dict[str, str]
     """The file that defines each function that is to be proved, by symbol."""
+    holdings: dict[str, Holding]
+    """Of each function that packs or unpacks, by symbol."""
     dispatched: frozenset[str]
     """Under --dispatch, the symbols of the assembly."""
     done: dict[object, frozenset[str]]
@@ -94,6 +100,16 @@ class _Context:
             name in self._shared.dispatched and not self._machine.unit.named[name].is_function
         )
         return is_outside and name.rpartition("_")[0] == self.symbol
+
+    def is_outside(self, name: str, function: str, rests_on_it: bool) -> bool:
+        unit = self._machine.unit
+        if name != f"{self._shared.name}_{function}" or unit.named[name].is_function:
+            return False
+        self._used.update([function] * rests_on_it)
+        return name not in unit.static
+
+    def signature(self) -> Signature:
+        return self._machine.signature(self.symbol)
 
     def _rest_on(self, name: str, prove: Callable[["_Context"], object], size: int = 0) -> None:
         inner = _Context(self._shared, self._machine, self._file, name)
@@ -187,7 +203,7 @@ def _require_no_rival(unit: Unit, file: str, shared: _Shared) -> None:
 
 def _machine(folder: Path, file: str, shared: _Shared, build: Build) -> Machine | SourceError:
     try:
-        unit = Unit(preprocessed(folder, file, build.macros))
+        unit = Unit(preprocessed(folder, shared.name, file, build.macros))
         _require_no_rival(unit, file, shared)
     except SourceError as refusal:
         return refusal
@@ -207,14 +223,18 @@ def _outcome(shared: _Shared, machines: list[Machine | SourceError], symbol: str
         if symbol not in machine.unit.named or symbol in machine.unit.static:
             return SourceError(READABLE, "it is not defined", Place(file, 0))
         context = _Context(shared, machine, file, symbol)
-        found = context.outcome(partial(context.prove_function, contract, goal))
+        if holding := shared.holdings.get(symbol):
+            found = context.outcome(partial(context.explore, partial(Packing, holding)))
+        else:
+            found = context.outcome(partial(context.prove_function, contract, goal))
         if isinstance(found, SourceError):
             return found
         used |= found
     return used
 
 
-class Layer(NamedTuple):
+@dataclass(frozen=True)
+class Layer:
     """What decides the proofs of a library's C."""
 
     name: str
@@ -222,14 +242,32 @@ class Layer(NamedTuple):
     target: str
     dispatched: frozenset[str] = frozenset()
     """Under --dispatch, the symbols of the assembly."""
+    lanes: int = 1
+    units: tuple[VectorPlan, ...] = ()
 
-    @property
+    @cached_property
+    def holdings(self) -> dict[str, Holding]:
+        found = holdings(self.plan, self.lanes, self.units, bool(self.dispatched))
+        return {f"{self.name}_{each.contract.name}{each.suffix}": each for each in found}
+
+    @cached_property
     def homes(self) -> dict[str, str]:
         """The file of each function that is proved in C, by its symbol."""
         is_portable = self.target not in INSTRUCTION_SETS
         of_kernels = "dispatch" if self.dispatched else "kernels" if is_portable else None
         stems = {x: _home(y, of_kernels) for x, y in contracts(self.plan).items()}
-        return {f"{self.name}_{x}": f"{self.name}_{stem}.c" for x, stem in stems.items() if stem}
+        homes = {f"{self.name}_{x}": stem for x, stem in stems.items() if stem}
+        homes |= {symbol: each.stem for symbol, each in self.holdings.items()}
+        return {symbol: f"{self.name}_{stem}.c" for symbol, stem in homes.items()}
+
+    def function(self, symbol: str) -> str:
+        """Return the name in the header that a symbol serves."""
+        if holding := self.holdings.get(symbol):
+            return holding.contract.name.replace(f"x{holding.lanes}", f"x{self.lanes}")
+        return symbol.removeprefix(f"{self.name}_")
+
+    def symbols_of(self, functions: Collection[str]) -> list[str]:
+        return [symbol for symbol in self.homes if self.function(symbol) in functions]
 
 
 @lru_cache(32)
@@ -237,11 +275,18 @@ def _shared(layer: Layer) -> _Shared:
     every = {f"{layer.name}_{name}": each for name, each in contracts(layer.plan).items()}
     known = (*meanings.MEANINGS, *meanings.CHOICES)
     callees = {symbol: x for symbol, x in every.items() if meanings.operation(x) in known}
-    return _Shared(layer.plan, every, callees, layer.homes, layer.dispatched, {}, {})
+    held = layer.holdings
+    every |= {symbol: each.contract for symbol, each in held.items()}
+    return _Shared(
+        layer.name, layer.plan, every, callees, layer.homes, held, layer.dispatched, {}, {}
+    )
 
 
 def prove_layer(folder: Path, layer: Layer) -> dict[str, Outcome]:
-    """Return the outcome of each function that has a proof, over all builds."""
+    """Return the outcome of each function that has a proof, over all builds.
+
+    One that packs has that of all its paths. The choice between those is only tested.
+    """
     shared, target = _shared(layer), layer.target
     sources = sorted(x for x in folder.iterdir() if x.suffix in (".c", ".h") and x.is_file())
     key = tuple((each.name, sha256(each.read_bytes()).digest()) for each in sources)
@@ -251,8 +296,12 @@ def prove_layer(folder: Path, layer: Layer) -> dict[str, Outcome]:
         file: [_machine(folder, file, shared, build) for build in builds(target)]
         for file in {*shared.homes.values()}
     }
-    shared.folders[key] = {
-        shared.contracts[symbol].name: _outcome(shared, machines[file], symbol)
-        for symbol, file in shared.homes.items()
-    }
-    return shared.folders[key]
+    outcomes: dict[str, Outcome] = {}
+    for symbol, file in shared.homes.items():
+        found, name = _outcome(shared, machines[file], symbol), layer.function(symbol)
+        if holding := shared.holdings.get(symbol):
+            outcomes.setdefault(name, frozenset([UNPROVED_HELPER] * bool(holding.suffix)))
+        if not isinstance(before := outcomes.get(name, frozenset()), SourceError):
+            outcomes[name] = found if isinstance(found, SourceError) else before | found
+    shared.folders[key] = outcomes
+    return outcomes

@@ -26,11 +26,16 @@ from fieldsmith.proof.c.code import (
     store,
     unread,
 )
+from fieldsmith.proof.c.flat import size_of
 from fieldsmith.proof.c.integers import Integers
 from fieldsmith.proof.c.intrinsics import INTRINSICS, STATEMENTS
 from fieldsmith.proof.c.objects import (
+    ANY_WORD,
+    CHAR,
+    DOUBLE,
     INT,
     NULL,
+    PAIR,
     Array,
     Int,
     Pointer,
@@ -43,12 +48,13 @@ from fieldsmith.proof.c.objects import (
 )
 from fieldsmith.proof.c.operators import promoted, public
 from fieldsmith.proof.c.tokens import Place, SourceError
-from fieldsmith.proof.c.unit import STANDARD_TYPES, Declaration, Node, Unit
+from fieldsmith.proof.c.unit import ALIGNED, STANDARD_TYPES, VECTOR, Declaration, Node, Unit
 from fieldsmith.proof.program import DEFINED, ENDS, RefusalError
 
 _MOST_STEPS, _MOST_DEPTH = 1_000_000, 20
 _WORD, _BYTE = Int(64), Int(8)
-_BASIC = {"int": INT, "unsigned": Int(32), "unsigned int": Int(32), "unsigned char": _BYTE}
+_BASIC: dict[str, Type] = {"char": CHAR, "double": DOUBLE, VECTOR: PAIR}
+_BASIC |= {"int": INT, "unsigned": Int(32), "unsigned int": Int(32), "unsigned char": _BYTE}
 _BASIC |= {"unsigned long long": _WORD, "__int128": Int(128, True), "unsigned __int128": Int(128)}
 
 Statement = Callable[[Frame], Any]
@@ -157,15 +163,28 @@ class _Reader:
             return self._type(node.type)
         if _is(node, "IdentifierType"):
             return self._machine.type_named(" ".join(node.names))
-        if _is(node, "PtrDecl") and "restrict" not in node.quals and (to := self._type(node.type)):
-            return PointerTo(to)
+        if _is(node, "PtrDecl") and "restrict" not in node.quals:
+            return PointerTo(self._type(node.type))
         if _is(node, "ArrayDecl") and node.dim and 0 < (length := self._fixed(node.dim)) < 1 << 16:
             return Array(self._type(node.type), length)
         if _is(node, "Struct") and node.decls is None:
             return self._machine.type_named(f"struct {node.name}")
-        if _is(node, "Struct") and node.decls and not self._name:
-            return Struct(tuple(x.name for x in node.decls), tuple(map(self._type, node.decls)))
+        if _is(node, "Struct", "Union") and node.decls and not self._name:
+            return self._aggregate(node)
         raise unread("this type")
+
+    def _aggregate(self, node: Node) -> Struct:
+        """A union is a row of words, which only a cast reaches. Alignment may add no padding."""
+        members = {each.name: self._type(each) for each in node.decls}
+        alignment = members.pop(ALIGNED, None)
+        kind = Struct((*members,), (*members.values(),))
+        if _is(node, "Union"):
+            if {size_of(each) % 8 for each in kind.members} != {0}:
+                raise unread("this union")
+            kind = Struct(("",), (Array(ANY_WORD, max(map(size_of, kind.members)) // 8),))
+        if alignment and size_of(kind) % size_of(alignment):
+            raise unread("a type that its alignment pads")
+        return kind
 
     def named_type(self, name: str, nodes: list[Node]) -> Type:
         if not name.startswith("struct "):
@@ -232,9 +251,8 @@ class _Reader:
         if len(nodes) != 1:
             raise unread("several functions in one declaration")
         node = nodes[0].decl if _is(nodes[0], "FuncDef") else nodes[0]
-        kinds = tuple(map(self._type, self._parameters(node)))
-        if any(isinstance(each, Array) for each in kinds):
-            raise unread("an array as a parameter")
+        declared = map(self._type, self._parameters(node))
+        kinds = tuple(PointerTo(x.item) if isinstance(x, Array) else x for x in declared)
         return Signature(self._type(node.type.type), kinds)
 
     def function(self, name: str, nodes: list[Node]) -> Callable[[Frame, list[Any]], Any] | None:
@@ -277,7 +295,11 @@ class _Reader:
         if _is(node, "ID") and (found := self._lookup(node.name))[1]:
             return found[0]
         if _is(node, "ArrayRef"):
-            return self._target(operation("+", self._value(node.name), self._value(node.subscript)))
+            start, offset = self._value(node.name), self._value(node.subscript)
+            if start.kind != PAIR:
+                return self._target(operation("+", start, offset))
+            pair, offset = self._address(node.name), cast(offset, INT)
+            return combined(_WORD, lambda _, at, k: member(at, (0, 1).index(k)), pair, offset)
         if _is(node, "UnaryOp") and node.op == "*":
             return self._target(self._value(node.expr))
         if _is(node, "StructRef"):
@@ -309,6 +331,8 @@ class _Reader:
             return self._initial(node.init, kind)
         if _is(node, "FuncCall") and _is(node.name, "ID") and node.name.name not in self._scope:
             return self._call(node.name.name, node.args.exprs if node.args else [])
+        if _is(node, "UnaryOp") and node.op == "sizeof":
+            return literal(self._machine.size_type, size_of(self._address(node.expr).kind))
         if _is(node, "UnaryOp") and node.op == "&":
             address = self._address(node.expr)
             return address._replace(kind=PointerTo(address.kind))

@@ -25,6 +25,14 @@ class Int:
 
 
 @dataclass(frozen=True)
+class Opaque:
+    """A type that has no arithmetic here."""
+
+    name: str
+    bits: int
+
+
+@dataclass(frozen=True)
 class PointerTo:
     target: "Type"
 
@@ -41,9 +49,20 @@ class Struct:
     members: tuple["Type", ...]
 
 
-Type = Int | PointerTo | Array | Struct | None
+Type = Int | Opaque | PointerTo | Array | Struct | None
 """None is void."""
 INT = Int(32, True)
+CHAR, DOUBLE = Opaque("char", 8), Opaque("double", 64)
+ANY_WORD = Opaque("word of a union", 64)
+PAIR = Struct(("0", "1"), (Int(64), Int(64)))
+"""A vector of two words, on which operators act word by word."""
+
+
+@dataclass(frozen=True)
+class Real:
+    """The value of a double that holds an integer exactly."""
+
+    integer: Any
 
 
 class Variable:
@@ -84,7 +103,7 @@ def blank(kind: Type, variable: Variable, fill: int | None = None) -> Any:
         return cells_of(variable, [blank(each, variable, fill) for each in kind.members])
     if not isinstance(kind, Array):
         return NULL if fill == 0 and isinstance(kind, PointerTo) else fill
-    if isinstance(kind.item, Int):
+    if isinstance(kind.item, Int | Opaque):
         return cells_of(variable, [fill] * kind.length, True)
     return cells_of(variable, [blank(kind.item, variable, fill) for _ in range(kind.length)], True)
 

@@ -246,7 +246,9 @@ def _arguments(pending: list[Token], macro: Token) -> tuple[list[list[Token]], T
     raise SourceError(READABLE, "a macro's arguments do not end", macro.place)
 
 
-def preprocessed(folder: Path, file: str, predefined: Mapping[str, str]) -> list[Token]:
-    reader = _Reader(folder, f"{file.rpartition('_')[0]}_", predefined)
+def preprocessed(
+    folder: Path, library: str, file: str, predefined: Mapping[str, str]
+) -> list[Token]:
+    reader = _Reader(folder, f"{library}_", predefined)
     reader.include(file, Place(file, 0))
     return reader.tokens

@@ -15,19 +15,35 @@ from fieldsmith.proof.program import READABLE
 Node = Any
 """Of pycparser's syntax tree."""
 
-STANDARD_TYPES = ("size_t", *(f"{u}int{bits}_t" for u in ("", "u") for bits in (8, 16, 32, 64)))
+VECTOR, ALIGNED = "__pair", "__aligned"
+"""Stand for a vector of two words, and for a last member whose size is its type's alignment."""
+STANDARD_TYPES = (
+    VECTOR,
+    "size_t",
+    *(f"{u}int{bits}_t" for u in ("", "u") for bits in (8, 16, 32, 64)),
+)
 
 # What may be left out of the text without changing what the program computes.
-_ATTRIBUTE = r"(?:unused|used|always_inline|noinline|externally_visible|sysv_abi|aligned \( \d+ \))"
+_ATTRIBUTE = r"(?:unused|used|always_inline|noinline|externally_visible|sysv_abi)"
 _IGNORED = re.compile(
     rf"__attribute__ \( \( {_ATTRIBUTE}(?: , {_ATTRIBUTE})* \) \)|__extension__"
     r'|(?:__)?inline(?:__)?(?= )|_Pragma \( "(?:clang loop unroll\(full\)|GCC unroll \d+)" \)'
 )
+_ALIGNMENT = r"__attribute__ \( \( aligned \( (\d+) \)(?: , unused)? \) \)"
+_RESPELLED = {
+    re.compile(rf"{_ALIGNMENT}(?= =)"): "",
+    re.compile(rf"}} {_ALIGNMENT}"): rf"uint8_t {ALIGNED} [ \1 ] ; }}",
+    re.compile(
+        r"typedef uint64_t __attribute__ \( \( vector_size \( 16 \) , aligned \( 8 \) ,"
+        r" may_alias \) \)"
+    ): f"typedef {VECTOR}",
+}
 # Without this word, a function that asks the processor for its features cannot be parsed.
 _QUERY = re.compile(r'__asm__(?= volatile \( "(?:cpuid|xgetbv)" :)')
 _EXPORT = re.compile(r'__asm__ \( "\.protected " "\w+" \) ;|extern __typeof__ \( (\w+) \) \1 ;')
-_FORWARDER = re.compile(r"static void (\w+)_ \( ([\w *,]+) \) \{ \1 \( ([\w ,]+) \) ; \}")
+_FORWARDER = re.compile(r"static void (\w+)_ \( ([\w *,\[\]]+) \) \{ \1 \( ([\w ,]+) \) ; \}")
 _STARTS = {"__attribute__", "__extension__", "__inline__", "inline", "_Pragma", "__asm__"}
+_BEFORE_ATTRIBUTE = {("}", "__attribute__"), ("typedef", "uint64_t")}
 
 
 class Declaration(NamedTuple):
@@ -41,14 +57,21 @@ class Declaration(NamedTuple):
 
 
 def _plain(tokens: list[Token]) -> Iterator[Token]:
-    """Drop the harmless extensions of C, and spell inline assembly as a call."""
+    """Drop the harmless extensions of C, and spell the others in plain C."""
     at = 0
     while at < len(tokens):
         token, found = tokens[at], None
-        if token.text in _STARTS:
+        is_start = token.text in _STARTS or (
+            token.text in ("}", "typedef")
+            and tuple(each.text for each in tokens[at : at + 2]) in _BEFORE_ATTRIBUTE
+        )
+        if is_start:
             text = " ".join(each.text for each in tokens[at : at + 80])
             if found := INLINE_ASSEMBLY.match(text):
                 yield from (Token(word, token.place) for word in as_call(found[0]).split())
+            for pattern, spelling in _RESPELLED.items():
+                if not found and (found := pattern.match(text)):
+                    yield from (Token(word, token.place) for word in found.expand(spelling).split())
             found = found or _IGNORED.match(text) or _QUERY.match(text)
         if not found:
             yield token
@@ -109,7 +132,7 @@ class Unit:
         if not found or found[1] not in self.named or f"{found[1]}_" in self.named:
             return None
         has_type = " ".join(self.named[found[1]].words) == f"void {found[1]} ( {found[2]} ) ;"
-        names = [each.split()[-1] for each in found[2].split(",")]
+        names = [each.partition("[")[0].split()[-1] for each in found[2].split(",")]
         return found[1] if has_type and found[3] == " , ".join(names) else None
 
     def _names(self, declaration: Declaration) -> Iterator[str]:

@@ -160,7 +160,11 @@ class Body:
             return
         tied = [self._taken_over(op, index, at) for index in range(kind.tied)]
         operands = [*tied, *map(self._operand, op.inputs[kind.tied :])]
-        results = [self._home(each, at) for each in op.outputs[kind.tied :]]
+        results = [
+            self._home(each, at)
+            for each in op.outputs[kind.tied :]
+            if not kind.tied or each in self._last or each in self._chain
+        ]
         if kind.control:
             pattern = f"{op.target}({', '.join('{}' for _ in operands)})"
         elif kind.mnemonic:

@@ -6,7 +6,7 @@ Nothing here is trusted: it can stop a proof or explain a refusal, but cannot ma
 from pathlib import Path
 
 from fieldsmith.library import read_manifest
-from fieldsmith.proof.library import prove_library, prove_portable
+from fieldsmith.proof.library import prove_library
 from fieldsmith.proof.report import ProofReport
 from fieldsmith.verify.proof.objects import ObjectBuilder
 from fieldsmith.verify.proof.witness import diagnose
@@ -14,6 +14,4 @@ from fieldsmith.verify.proof.witness import diagnose
 
 def prove_folder(folder: Path) -> ProofReport:
     manifest = read_manifest(folder)
-    if not manifest.request.target.assembly:
-        return prove_portable(folder)
     return prove_library(folder, ObjectBuilder(manifest.target), diagnose)

@@ -1,6 +1,7 @@
 """Builds the object that the prover compares with an assembly file."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from fieldsmith.isa.x86_64.abi import AS_WINDOWS
@@ -20,14 +21,20 @@ class ObjectBuilder:
     """Assembles with CC if that writes ELF for the target, and else with the bundled compiler."""
 
     def __init__(self, target: str) -> None:
-        self._linker = self._assembler = bundled_for(target)
+        self._target = target
+
+    @cached_property
+    def _assembler(self) -> Compiler:
         own = host_compiler()
-        if not own.bundled and platform_of(target).suits(own.macros()):
-            self._assembler = own
-        self.name = str(self._assembler)
+        is_fit = not own.bundled and platform_of(self._target).suits(own.macros())
+        return own if is_fit else bundled_for(self._target)
+
+    @property
+    def name(self) -> str:
+        return str(self._assembler)
 
     def build(self, source: Path, *, windows: bool) -> bytes:
         with temporary_folder() as workdir:
             flags = [AS_WINDOWS] * windows
             objects = self._assembler.compile([source], workdir, flags=flags)
-            return self._linker.link(objects, workdir / "kernels.so").read_bytes()
+            return bundled_for(self._target).link(objects, workdir / "kernels.so").read_bytes()
