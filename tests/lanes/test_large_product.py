@@ -16,9 +16,9 @@ from fieldsmith.library.assembly import large_listing
 from fieldsmith.primes import resolve
 from fieldsmith.proof.kernel import Function, Proved, prove_function
 from fieldsmith.proof.subject import dialect_of
-from fieldsmith.proof.words.claims import WordClaims
 from fieldsmith.proof.words.lanes import WordLanes
 from fieldsmith.proof.words.symbolic import Symbols
+from fieldsmith.proof.words.vector_form import LargeClaims
 from fieldsmith.proof.x86_64 import read_line
 from fieldsmith.runtime.host import host_features
 from fieldsmith.runtime.toolchain import shared_object
@@ -46,7 +46,7 @@ class Product:
         self.kernel = kernel
         request = Request.validated(resolve(prime), "x86-64", "f", canonical=canonical)
         (tmp_path / "f.S").write_text(large_listing(request)[0])
-        self.text, self.claims = preprocessed(tmp_path / "f.S", DIALECT), WordClaims(request.plan)
+        self.text, self.claims = preprocessed(tmp_path / "f.S", DIALECT), LargeClaims(request.plan)
 
     def function(self, text):
         program, contract = program_of(text, DIALECT), self.claims.contracts[self.kernel]

@@ -11,7 +11,9 @@ from fieldsmith.proof.subject import plan_of, read_subject, stored_manifest
 
 DEFINITION = re.compile(r"^#define (\w+) (.*)|\b([A-Z]\w+)(?:\[.*\].*)? =([^;]*);", re.MULTILINE)
 NUMBER = re.compile(r"\b(0x[\da-f]+|\d+)(?=u?\b)")
-FREE = re.compile(r"NEEDS_\w+|MAY_USE_IFMA|STRAIGHT_LINE|CHAIN_SLOTS|LANES|LANE_TYPE|MIDDLE|TOP")
+FREE = re.compile(
+    r"NEEDS_\w+|MAY_USE_IFMA|VECTOR_FORM|STRAIGHT_LINE|CHAIN_SLOTS|LANES|LANE_TYPE|MIDDLE|TOP"
+)
 FILES = ("lib_*params.h", "lib_roots.h", "test/vectors.h")
 
 

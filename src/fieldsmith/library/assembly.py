@@ -14,6 +14,7 @@ from fieldsmith.library.request import Request
 from fieldsmith.library.templating import templates_of
 from fieldsmith.library.vectors import Vectors
 from fieldsmith.representations.contracts import contracts
+from fieldsmith.representations.vector_form import VectorForm
 from fieldsmith.targets.target import Assembly
 
 
@@ -78,10 +79,13 @@ def assembly(
     generator, name, plan = request.target.assembly, request.name, request.plan
     assert generator
     unit = vectors.unit if vectors else generator.units[0] if is_large else generator
+    listed = vectors.contracts(plan) if vectors else contracts(plan)
+    if is_large:
+        listed |= VectorForm(plan).contracts
     return _template(generator).render(
         name=name,
         target=request.target,
-        functions=functions(plan, name, vectors.contracts(plan) if vectors else contracts(plan)),
+        functions=functions(plan, name, listed),
         kernels=kernel_facts(listing, name, unit.multiplies),
         listing=listing,
         vectors=vectors,

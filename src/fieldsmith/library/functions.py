@@ -38,6 +38,8 @@ def _declaration(prefix: str, parameter: Parameter) -> str:
     constant = "" if parameter.written else "const "
     if parameter.kind in (Kind.ENCODING, Kind.BYTES):
         pointee = "uint8_t"
+    elif parameter.kind is Kind.VECTOR:
+        pointee = "uint64_t"
     elif parameter.kind is Kind.PATTERN:
         pointee = f"{prefix}_x4_pattern"
     elif parameter.kind is Kind.WIDE:

@@ -36,9 +36,10 @@ from fieldsmith.representations.graph_bodies import SCALAR
 from fieldsmith.representations.graph_file import dump
 from fieldsmith.representations.plan import Plan
 from fieldsmith.representations.roots import root_plan
+from fieldsmith.representations.vector_form import VectorForm
 from fieldsmith.targets.portable import portable_kernels
 
-_C_LAYER = ("multiplier.h", "limbs.h", "powers.h", "fp.c", "fp2.c", "sqrt.c")
+_C_LAYER = ("multiplier.h", "limbs.h", "window.h", "powers.h", "chain.h", "fp.c", "fp2.c", "sqrt.c")
 _C_DIVIDING = ("products.h", "division.h", "encoding.c")
 _CMAKE_RESERVED = """
     all clean help install package package_source test edit_cache rebuild_cache preinstall
@@ -64,7 +65,7 @@ def _c_files(request: Request) -> list[str]:
         method = ["words.h", "divsteps.c"]
     else:
         method = [*_C_DIVIDING, "plain_product.h", "divsteps.c"]
-    return [*_C_LAYER, *method]
+    return [*_C_LAYER, *method, *["vector_form.h"] * request.has_large_product]
 
 
 def _conditions(request: Request) -> dict[str, str]:
@@ -119,6 +120,7 @@ def _lane_values(request: Request) -> dict[str, object]:
         "on_large_product": [
             f"{request.name}_{x}" for x in LARGE_KERNELS if request.has_large_product
         ],
+        "vector_words": len(VectorForm(request.plan).mosts) * request.has_large_product,
         "avx2_gains": any(each.gains(request.target, request.plan) for each in narrow),
         "features": request.target.features if request.dispatch else request.features,
         "usable_features": request.features,

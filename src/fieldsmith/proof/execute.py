@@ -360,17 +360,21 @@ class Execution:
                 self._constants[key] = domain.from_words(split(place.value, 8 * self._size, count))
             return self._constants[key]
         assert isinstance(place, Address)
-        pointer = self._locate(place, slot.size * slot.aligned)
-        self._note_load(pointer, slot.size)
-        return self.memory.load_vector(pointer, count, domain)
+        return self.load_vector(self._locate(place, slot.size * slot.aligned), count, domain)
+
+    def load_vector(self, place: Pointer, count: int, domain: VectorDomain) -> Any:
+        self._note_load(place, count * self._size)
+        return self.memory.load_vector(place, count, domain)
+
+    def store_vector(self, place: Pointer, count: int, domain: VectorDomain, value: Any) -> None:
+        self.memory.store_vector(place, count, domain, value)
+        if place.region is self._result:
+            self._written.update(range(place.offset, place.offset + count * self._size, self._size))
 
     def _write_vector(self, slot: Slot, place: Location, domain: VectorDomain, value: Any) -> None:
         count = slot.size // self._size
         if isinstance(place, Address):
-            pointer = self._locate(place, slot.size * slot.aligned)
-            self.memory.store_vector(pointer, count, domain, value)
-            if pointer.region is self._result:
-                self._written.update(range(pointer.offset, pointer.offset + slot.size, self._size))
+            self.store_vector(self._locate(place, slot.size * slot.aligned), count, domain, value)
         else:
             # Whatever the register holds above this value becomes unknown.
             register = self._convention.vector_registers[str(place)].register

@@ -102,7 +102,8 @@ class Memory:
         """The most stack that has been in use."""
         self._frames: dict[tuple[int, int], Region] = {}
         self._stacks = [self.stack]
-        self._touched = 0
+        self._touched, self._touched_in = 0, self.stack
+        """The highest that the lowest touched address may be, and its region."""
 
     def rounded_down(self, pointer: Pointer, alignment: int) -> Pointer | None:
         region, word = pointer.region, self._word
@@ -193,6 +194,7 @@ class Memory:
             raise RefusalError(IN_BOUNDS, f"this writes to {region.name}, which is read-only")
         if region.origin is not None and region.origin + offset - region.slack < self._touched:
             gap, guard = self._touched - region.origin - offset, self._convention.guard_bytes
-            if guard and gap + region.slack > guard:
+            if guard and gap + region.slack * (region is not self._touched_in) > guard:
                 raise RefusalError(PROBED, f"this is {gap} bytes below the last that was touched")
-            self._touched -= max(gap, 0)
+            if gap > 0:
+                self._touched, self._touched_in = self._touched - gap, region

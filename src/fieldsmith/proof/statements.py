@@ -67,7 +67,8 @@ class Coverage(NamedTuple):
             return NOT_PROVED
         if not any(each in self.proved for each in paths):
             return ONLY_TESTED
-        has_others = self.is_dispatched and function not in self.choices
+        is_one_path = function.endswith(tuple(f"_{unit}" for unit in VECTOR_FEATURES))
+        has_others = self.is_dispatched and not is_one_path and function not in self.choices
         return PARTLY_PROVED if is_formula or has_others else PROVED
 
     def overclaims(self, declared: Collection[Declaration]) -> Iterator[RefusalError]:

@@ -24,6 +24,7 @@ from fieldsmith.proof.ifma.claims import IfmaClaims
 from fieldsmith.proof.kernel import Claims
 from fieldsmith.proof.lanes.claims import LaneClaims
 from fieldsmith.proof.words.claims import WordClaims
+from fieldsmith.proof.words.vector_form import LargeClaims
 from fieldsmith.representations.bare import BarePlan
 from fieldsmith.representations.dividing import plan_for
 from fieldsmith.representations.doubles import DoublePlan
@@ -189,9 +190,9 @@ def read_subject(folder: Path) -> Subject:
         add_lanes("lane_kernels", LaneClaims(plan, _lane_plan(prime, manifest["lane_layout"])))
     large = f"{name}_large_ifma.S"
     if "fp_mul_ifma" in manifest["kernels"] or (folder / large).exists():
-        product = WordClaims(plan)
-        product.contracts = {x: product.contracts[x] for x in ("fp_mul", "fp_sqr")}
-        files.append(AssemblyFile(large, dialect_of(target, unit="ifma"), product, "_ifma"))
+        files.append(
+            AssemblyFile(large, dialect_of(target, unit="ifma"), LargeClaims(plan), "_ifma")
+        )
     header = folder / f"{name}.h"
     text = header.read_text(encoding="latin-1") if header.is_file() else ""
     marked = re.findall(rf"^\s*{name}_KERNEL\s+\w+\s+(?:{name}_)?(\w+)", text, re.MULTILINE)

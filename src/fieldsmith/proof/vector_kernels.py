@@ -20,6 +20,8 @@ PRODUCTS = {
     "difference_of_products": ((1, 1, 2), (-1, 3, 4)),
 }
 """Each is a sign and two arguments."""
+SUMS = {"add": (1, 1), "sub": (1, -1), "add_lazy": (1, 1), "sub_lazy": (1, -1), "carry": (1,)}
+"""Each has the signs of its arguments."""
 _PATTERN_ROWS = 4
 
 

@@ -26,6 +26,7 @@ class Kind(Enum):
     SMALL = "small"
     MASK = "mask"
     LANES = "lanes"  # elements side by side; the bound is their weight
+    VECTOR = "vector"  # an element of a large field, in its vector form
     SCALARS = "scalars"  # an array with an element for each lane
     PATTERN = "pattern"  # for each lane of a result: two lanes to take, and their signs
     CHOICE = "choice"  # public: a few bits for each lane
@@ -89,7 +90,7 @@ class Contract:
                 earlier
                 for earlier, other in enumerate(self.parameters[:index])
                 if this.kind is other.kind
-                and this.kind in (Kind.ELEMENT, Kind.LIMBS, Kind.LANES)
+                and this.kind in (Kind.ELEMENT, Kind.LIMBS, Kind.LANES, Kind.VECTOR)
                 and this.degree == other.degree
             ]
 

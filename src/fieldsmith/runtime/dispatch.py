@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fieldsmith.errors import CheckError
 from fieldsmith.isa.targets import VECTOR_FEATURES
-from fieldsmith.library.large_product import LARGE_KERNELS, LARGE_PRODUCT
+from fieldsmith.library.large_product import IN_VECTOR_FORM, LARGE_KERNELS, LARGE_PRODUCT
 from fieldsmith.runtime import host
 from fieldsmith.runtime.binaries import Binaries
 from fieldsmith.runtime.image import read_image
@@ -52,7 +52,8 @@ def paths_of(binaries: Binaries) -> list[CodePath]:
 def decided(binaries: Binaries, path: CodePath, workdir: Path) -> Binaries:
     """Return the same code with its only variable set, so that every call takes one path.
 
-    Where IFMA cannot run, as in the emulator, a large field's products jump to their scalar twins.
+    Where IFMA cannot run, as in the emulator, a large field's kernels jump to their scalar twins.
+    Its vector form is then the limbs themselves.
     """
     from elftools.elf.elffile import ELFFile
 
@@ -72,21 +73,29 @@ def decided(binaries: Binaries, path: CodePath, workdir: Path) -> Binaries:
     return replace(built, unit=path.unit, avoids_assembly=not path.has_assembly)
 
 
+def _copying(words: int) -> bytes:
+    """Return machine code that copies so many words from rsi to rdi, counting down in rcx."""
+    loop = bytes.fromhex("488b44cef8 488944cff8 4883e901 75f0 c3")
+    return b"\xb9" + words.to_bytes(4, "little") + loop
+
+
 def _with_scalar_product(binaries: Binaries, linked: Path) -> Path:
     from elftools.elf.elffile import ELFFile
 
-    exports, name = binaries.image.exports, binaries.name
+    def address(function: str) -> int:
+        if (found := binaries.image.exports.get(f"{binaries.name}_{function}")) is None:
+            raise CheckError(f"the library lacks {function}")
+        return found
+
     content, patched = bytearray(linked.read_bytes()), linked.with_name("scalar.so")
-    for function, kernel in LARGE_KERNELS.items():
-        own, twin = (
-            exports.get(f"{name}_{x}") for x in (kernel, function + binaries.dispatch_suffix)
-        )
-        if own is None or twin is None:
-            raise CheckError(f"the library lacks {kernel}, or a scalar {function} in assembly")
-        start = own + _LANDING_PAD_BYTES
-        jump = _JUMP + (twin - start - len(_JUMP) - 4).to_bytes(4, "little", signed=True)
+    twins = {y: x + binaries.dispatch_suffix for x, y in LARGE_KERNELS.items()} | IN_VECTOR_FORM
+    for kernel, twin in twins.items():
+        start, code = address(kernel) + _LANDING_PAD_BYTES, _copying(binaries.plan.limbs)
+        if twin:
+            distance = address(twin) - start - len(_JUMP) - 4
+            code = _JUMP + distance.to_bytes(4, "little", signed=True)
         with linked.open("rb") as file:
             offset = next(ELFFile(file).address_offsets(start))
-        content[offset : offset + len(jump)] = jump
+        content[offset : offset + len(code)] = code
     patched.write_bytes(content)
     return patched

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fieldsmith.errors import CheckError, HostError
 from fieldsmith.library import Manifest, read_manifest
-from fieldsmith.library.large_product import LARGE_KERNELS, LARGE_PRODUCT
+from fieldsmith.library.large_product import EVERY_KERNEL, LARGE_PRODUCT, USES_VECTOR_FORM
 from fieldsmith.library.manifest import BARE_SOURCE
 from fieldsmith.representations.bare import BarePlan
 from fieldsmith.representations.contracts import contracts
@@ -44,6 +44,8 @@ from fieldsmith.verify.worker import Job
 _MOST_WORKERS = 4
 # Other functions are built on these, so a fault in one of them is looked for, and listed, first.
 _FOUNDATIONS = ("fp_add", "fp_sub", "fp_mul_wide", "fp_reduce", "fp_mul", "fp_sqr")
+# On a large field's fastest path, these take the vector form instead.
+_ON_LIMBS = ("fp_pow", "fp2_pow", "fp_sqrt")
 
 
 def build_hooks(workdir: Path) -> Path:
@@ -100,6 +102,8 @@ def _path_tasks(binaries: Binaries, kernels: Sequence[str], extension: Extension
         for names, is_new in ((kernels, is_new_scalar), (lanes, is_new_unit)):
             checkers = (VALUES, LEAKS) if is_new else (LEAKS,)
             yield from (Task(each, name, path.title) for name in names for each in checkers)
+        if has_large_product(binaries) and path is others[0]:
+            yield from (Task(x, name, path.title) for name in _ON_LIMBS for x in (VALUES, LEAKS))
         if is_new_scalar:
             yield Task(VALUES, CHAIN, path.title)
         for index, task in enumerate(extension.tasks):
@@ -119,7 +123,7 @@ def _private(binaries: Binaries) -> list[str]:
 def _failures(checker: str, done: dict[Task, Findings], functions: list[str]) -> list[Failure]:
     """Return one failure for each function and claim, whatever order the tasks ended in."""
     others = (
-        *LARGE_KERNELS.values(),
+        *EVERY_KERNEL,
         CHAIN,
         FORMULA_CHAIN,
         SUPPORTED,
@@ -189,7 +193,7 @@ def run_checkers(
         symbols = [*functions, *queries, *extension.functions]
         symbols += (*of_formulas, *private_symbols(manifest))
         symbols += (name + request.assembly_suffix for name in kernels if request.dispatch)
-        symbols += [*LARGE_KERNELS.values()] * (LARGE_PRODUCT in manifest.kernels)
+        symbols += [*EVERY_KERNEL, USES_VECTOR_FORM] * (LARGE_PRODUCT in manifest.kernels)
         private = _private(binaries) if request.dispatches_lanes else ()
         in_objects = list(
             check_objects(
@@ -205,13 +209,9 @@ def run_checkers(
             tasks += [Task(ABI, WINDOWS_BODIES, WINDOWS)] * (WINDOWS in builds)
         tasks += (Task(ABI, build, build) for build in (DISPATCH, WINDOWS) if build in builds)
         tasks += _path_tasks(binaries, kernels, extension) if request.dispatch else ()
-        done = run_tasks(job, tasks, workdir, min(cores(), _MOST_WORKERS))
         if DISPATCH in builds and has_large_product(builds[DISPATCH]):
-            # The prover's reader comes with it, which most libraries need not wait for.
-            from fieldsmith.verify.large_product import check_large_product
-
-            for function, kernel in LARGE_KERNELS.items():
-                done[Task(VALUES, kernel)] = check_large_product(builds[DISPATCH], function)
+            tasks += (Task(VALUES, kernel, DISPATCH) for kernel in EVERY_KERNEL)
+        done = run_tasks(job, tasks, workdir, min(cores(), _MOST_WORKERS))
     if in_objects or any(each.failures for task, each in done.items() if task.build != WINDOWS):
         # The entries call the same kernels, and would show their faults again.
         done = {task: each for task, each in done.items() if task.build != WINDOWS}

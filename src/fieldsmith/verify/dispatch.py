@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from fieldsmith.isa.x86_64.cpuid import with_prerequisites
-from fieldsmith.library.large_product import LARGE_KERNELS
+from fieldsmith.library.large_product import LARGE_KERNELS, USES_VECTOR_FORM
 from fieldsmith.runtime.binaries import Binaries
 from fieldsmith.runtime.calls import Call
 from fieldsmith.runtime.dispatch import CodePath, has_large_product, paths_of
@@ -49,6 +49,11 @@ class _Processor:
         pointers = [self._emulator.base + slot for slot in SLOTS]
         call = partial(self._emulator.call, f"{self._name}_{function}", pointers)
         return self._watchdog.run(call, Call(function, {}), _PATIENCE).breaches
+
+    def uses_vector_form(self) -> bool:
+        self._emulator.reset_data()
+        call = partial(self._emulator.call, f"{self._name}_{USES_VECTOR_FORM}", ())
+        return bool(self._watchdog.run(call, Call(USES_VECTOR_FORM, {}), _PATIENCE).value)
 
     def uses_vectors(self, function: str) -> bool:
         try:
@@ -112,5 +117,8 @@ def check_dispatch(
                 is_lanes = function in lanes
                 if fault := processor.fault(function, path, is_lanes=is_lanes, is_first=is_first):
                     findings.failures.append((ABI, Failure(function, *fault, described)))
+        if has_large_product(binaries) and processor.uses_vector_form() != (path.unit == "ifma"):
+            detail = "it is wrong on whether to take the vector form"
+            findings.failures.append((ABI, Failure("fp_pow", CHOOSES_LANES, detail, described)))
         seen.add(path)
     return findings

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from fieldsmith.library.large_product import LARGE_KERNELS, LARGE_PRODUCT
+from fieldsmith.library.large_product import IN_VECTOR_FORM, LARGE_KERNELS, LARGE_PRODUCT
 from fieldsmith.verify.task import Findings, StackUse, Task
 
 
@@ -24,8 +24,9 @@ def large_excess(kernels: Mapping[str, Mapping[str, Any]], function: str) -> int
     """The emulator measures a large field's scalar products, and those on IFMA may take more."""
     if LARGE_PRODUCT not in kernels or (function in kernels and function not in LARGE_KERNELS):
         return 0
-    pairs = ((kernels[x], kernels[y]) for x, y in LARGE_KERNELS.items() if y in kernels)
-    return max(0, *(int(large["stack"] - scalar["stack"]) for scalar, large in pairs))
+    twins = {kernel: name for name, kernel in LARGE_KERNELS.items()} | IN_VECTOR_FORM
+    stack = {name: int(facts["stack"]) for name, facts in kernels.items()}
+    return max(0, *(stack.get(x, 0) - stack.get(y, 0) for x, y in twins.items()))
 
 
 def peak_stacks(

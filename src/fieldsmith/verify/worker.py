@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from fieldsmith.errors import CheckError, HostError, host_errors
+from fieldsmith.library.large_product import EVERY_KERNEL
 from fieldsmith.runtime.binaries import Binaries
 from fieldsmith.runtime.calls import Call
 from fieldsmith.runtime.loader import load_library
@@ -99,6 +100,10 @@ class _Worker:
                 return self._formulas.check_windows(task)
             if task.subject in job.lane_functions:
                 return self._lanes.check(task)
+            if task.subject in EVERY_KERNEL:
+                from fieldsmith.verify.large_product import check_large_kernel
+
+                return check_large_kernel(job.binaries, task.subject)
             if task.checker == VALUES:
                 return self._values.check(task.subject)
             if task.checker == LEAKS:

@@ -90,14 +90,25 @@ class Bodies:
                 "split it into smaller formulas, or use each value sooner after it is made",
             )
         steps = _with_swaps(program.steps) if isinstance(self.caller, Swaps) else program.steps
+        return replace(self.routine(label, steps, size, self.caller.body), is_body=True)
+
+    def routine(
+        self,
+        label: str,
+        steps: Sequence[Step | _Swap],
+        size: int,
+        write: Callable[[Sequence[Invocation], int], tuple[list[Line], int]],
+    ) -> Routine:
+        """`write` is the caller's `body`, or its like."""
         callees, calls = list[Routine](), list[Invocation]()
         for callee, places in map(self._called, steps):
             callees.append(callee)
             calls.append(Invocation(callee.label, [*map(self._pointer, places)]))
-        lines, stack = self.caller.body(calls, size)
+        lines, stack = write(calls, size)
         frame = Frame(size=size, exported=True, is_leaf=False, is_short=False)
         routine = _routine(label, "calls", lines, frame, stack + max(x.stack for x in callees))
-        return replace(routine, callees=tuple(dict.fromkeys(callees)), is_body=True)
+        costs = tuple(map(sum, zip(*(each.costs for each in callees), strict=False)))
+        return replace(routine, callees=tuple(dict.fromkeys(callees)), costs=costs)
 
     def _pointer(self, place: Place) -> Pointer:
         return Pointer(place.entry, place.coordinate * self.caller.coordinate_bytes)

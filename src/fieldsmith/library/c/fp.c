@@ -129,4 +129,6 @@ void field_fp_cswap(field_fp *a, field_fp *b, uint32_t mask) {
 
 #define ELEMENT field_fp
 #define FUNCTION(name) field_fp_##name
+#define VECTOR fpv
+#define ON_VECTOR(name) fpv_##name
 #include "field_powers.h"

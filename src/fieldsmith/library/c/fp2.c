@@ -98,4 +98,6 @@ void field_fp2_cswap(field_fp2 *a, field_fp2 *b, uint32_t mask) {
 
 #define ELEMENT field_fp2
 #define FUNCTION(name) field_fp2_##name
+#define VECTOR fp2v
+#define ON_VECTOR(name) fp2v_##name
 #include "field_powers.h"

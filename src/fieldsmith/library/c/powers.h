@@ -1,37 +1,36 @@
-/* Powers and batch inversion, for the type ELEMENT with the functions FUNCTION(name).
- * Included once for Fp and once for Fp2. */
+/* Powers and batch inversion, for the type ELEMENT with the functions FUNCTION(name). In the vector
+ * form those are VECTOR and ON_VECTOR(name). Included once for Fp and once for Fp2.
+ * Pasted names: {scalar,vector}_{power}. */
 
-/* Four bits at a time. Every entry of the table is read each time. */
+#define POWER scalar_power
+#define HELD ELEMENT
+#define ON_HELD FUNCTION
+#include "field_window.h"
+
+#if VECTOR_FORM
+#include "field_vector_form.h"
+
+#define POWER vector_power
+#define HELD VECTOR
+#define ON_HELD ON_VECTOR
+#include "field_window.h"
+#endif
+
 EXPORT(FUNCTION(pow))
 void FUNCTION(pow)(ELEMENT *r, const ELEMENT *a, const uint8_t *bytes, size_t size) {
-    enum { COUNT = sizeof(ELEMENT) / sizeof(limb) };
-    union {
-        ELEMENT element;
-        limb limbs[COUNT];
-    } table[16], factor;
-    FUNCTION(set_small)(&table[0].element, 1);
-    for (int i = 1; i < 16; i++)
-        FUNCTION(mul)(&table[i].element, &table[i - 1].element, a);
-    ELEMENT power = table[0].element;
-    while (size--) {
-        for (int shift = 4; shift >= 0; shift -= 4) {
-            limb digit = (limb)(bytes[size] >> shift) & 15;
-            for (int k = 0; k < COUNT; k++)
-                factor.limbs[k] = 0;
-            for (limb i = 0; i < 16; i += 4) {
-                limb masks[4];
-                for (limb j = 0; j < 4; j++)
-                    masks[j] = mask_if_zero(opaque(i + j) ^ digit);
-                for (int k = 0; k < COUNT; k++)
-                    factor.limbs[k] |=
-                        (table[i].limbs[k] & masks[0]) | (table[i + 1].limbs[k] & masks[1]) |
-                        (table[i + 2].limbs[k] & masks[2]) | (table[i + 3].limbs[k] & masks[3]);
-            }
-            for (int i = 0; i < 4; i++)
-                FUNCTION(sqr)(&power, &power);
-            FUNCTION(mul)(&power, &power, &factor.element);
-        }
+    ELEMENT power;
+    FUNCTION(set_small)(&power, 1);
+#if VECTOR_FORM
+    if (field_uses_vector_form_()) {
+        VECTOR base, held;
+        ON_VECTOR(enter)(&base, a);
+        ON_VECTOR(enter)(&held, &power);
+        vector_power(&held, &base, bytes, size);
+        ON_VECTOR(leave)(r, &held);
+        return;
     }
+#endif
+    scalar_power(&power, a, bytes, size);
     *r = power;
 }
 

@@ -11,17 +11,36 @@ HELPER void square_repeatedly(field_fp *r, const field_fp *a, int count) {
         field_fp_sqr(r, r);
 }
 
+/* Pasted names: {scalar,vector}_{chain}. */
+#if CHAIN_SLOTS
+#define CHAIN_POWER scalar_chain
+#define HELD field_fp
+#define ON_HELD(name) field_fp_##name
+#include "field_chain.h"
+#endif
+
+#if CHAIN_SLOTS && VECTOR_FORM
+#include "field_vector_form.h"
+
+#define CHAIN_POWER vector_chain
+#define HELD fpv
+#define ON_HELD(name) fpv_##name
+#include "field_chain.h"
+#endif
+
 /* r = a^((q - 1)/2), by the addition chain. */
 static void chain_power(field_fp *r, const field_fp *a) {
-#if CHAIN_SLOTS
-    field_fp slot[CHAIN_SLOTS];
-    slot[0] = *a;
-    for (const struct step *step = CHAIN; step->result >= 0; step++) {
-        square_repeatedly(&slot[step->result], &slot[step->base], step->squarings);
-        if (step->factor >= 0)
-            field_fp_mul(&slot[step->result], &slot[step->result], &slot[step->factor]);
+#if CHAIN_SLOTS && VECTOR_FORM
+    if (field_uses_vector_form_()) {
+        fpv held;
+        fpv_enter(&held, a);
+        vector_chain(&held, &held);
+        fpv_leave(r, &held);
+        return;
     }
-    *r = slot[CHAIN_RESULT];
+#endif
+#if CHAIN_SLOTS
+    scalar_chain(r, a);
 #else
     (void)a;
     *r = ONE;

@@ -6,6 +6,7 @@ import jinja2
 
 from fieldsmith.library.formulas import declarations
 from fieldsmith.library.formulas.shares import Share, batch_size
+from fieldsmith.library.formulas.vector_form import vector_bodies
 from fieldsmith.library.request import Request
 from fieldsmith.library.sources import named, package_source
 from fieldsmith.representations.graph import MASK
@@ -17,6 +18,7 @@ def template_values(request: Request, shares: list[Share]) -> dict[str, object]:
     return {
         "graph": request.formulas,
         "shares": shares,
+        "vector_bodies": vector_bodies(request),
         "batch": batch_size(request),
         "declarations": declarations,
         "body_name": body_name,

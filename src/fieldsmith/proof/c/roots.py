@@ -11,6 +11,7 @@ from fieldsmith.proof.c.field import Value
 from fieldsmith.proof.c.goals import Function, Goal
 from fieldsmith.proof.c.logarithms import WithLogarithms
 from fieldsmith.proof.c.objects import Pointer, PointerTo
+from fieldsmith.proof.c.vector_form import InVectorForm
 from fieldsmith.representations.contracts import Parameter
 from fieldsmith.representations.plan import Plan
 
@@ -34,7 +35,7 @@ def _by_lemma(
     return apply
 
 
-class _ChainPower(Goal):
+class _ChainPower(InVectorForm):
     claim = "The addition chain raises to (q - 1)/2, for the odd part q of p - 1."
 
     def prove(self) -> None:

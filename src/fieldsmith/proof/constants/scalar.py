@@ -10,6 +10,7 @@ from fieldsmith.proof.constants.definitions import Definitions, Rows
 from fieldsmith.representations.dividing import DigitPlan, DividingPlan, PlainPlan
 from fieldsmith.representations.model import Element, Field
 from fieldsmith.representations.plan import Plan
+from fieldsmith.representations.vector_form import VectorForm
 
 
 def _limbs(plan: Plan, value: int) -> tuple[int, ...]:
@@ -82,6 +83,8 @@ def check_parameters(file: Definitions, plan: Plan) -> None:
         SPARE_BITS=plan.spare_bits,
         BOUND_TIMES_P=plan.bound // p,
     )
+    words = [[len(VectorForm(plan).mosts)]]
+    file.check("VECTOR_WORDS", "the size of the vector form", words.__eq__, is_needed=False)
     i_squared = plan.prime.non_residue
     file.number(
         "NON_RESIDUE",

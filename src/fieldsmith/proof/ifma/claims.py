@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 
 from fieldsmith.isa.x86_64.ifma import FACTOR_BITS, INTEGERS
-from fieldsmith.proof.execute import Execution
+from fieldsmith.proof.execute import Callee, Execution
+from fieldsmith.proof.ifma.calls import Calls, pieces
 from fieldsmith.proof.ifma.forms import Atom, Monomial, is_congruent, monomial
 from fieldsmith.proof.ifma.integers import Integer, element, is_within, total_of
 from fieldsmith.proof.ifma.vectors import Indices, Integers, Lanes
 from fieldsmith.proof.kernel import Aliasing, Function
 from fieldsmith.proof.memory import Region
 from fieldsmith.proof.program import RefusalError
-from fieldsmith.proof.vector_kernels import EQUATION, PRODUCTS, Operands, register_lanes, rows
+from fieldsmith.proof.vector_kernels import EQUATION, PRODUCTS, SUMS, Operands, register_lanes, rows
 from fieldsmith.proof.words.symbolic import Symbols
 from fieldsmith.representations.contracts import Contract, Kind, Parameter
 from fieldsmith.representations.ifma import IfmaPlan
@@ -21,7 +23,6 @@ from fieldsmith.representations.plan import Plan
 
 RANGE = "Every limb of the result is below 2^52, and their sum is in its range."
 
-_SUMS = {"add": (1, 1), "sub": (1, -1), "add_lazy": (1, 1), "sub_lazy": (1, -1), "carry": (1,)}
 _SIGNS = {-1: 0xBFF << 52, 0: 0, 1: 0x3FF << 52}
 """A pattern holds its signs as doubles."""
 
@@ -42,6 +43,7 @@ class _Proof:
         self._operands = Operands(plan, self.domain, width)
         self._origins: list[tuple[Lanes, int, int, int]] = []
         self._objects: list[int] = []
+        self._calls = Calls(plan, self.domain, width)
 
     def _input(
         self, argument: int, part: int, lane: int, route: int = 0
@@ -51,6 +53,7 @@ class _Proof:
         if key not in self._inputs:
             bound = self.plan.bound_at(self.contract.parameters[key[0]].bound)
             self._inputs[key] = element(bound, self.plan.limbs)
+            self._calls.know(*self._inputs[key])
         return self._inputs[key]
 
     def _gathered(self, indices: Indices, register: Lanes) -> Integer | None:
@@ -85,13 +88,22 @@ class _Proof:
                 self._origins += ((x, argument, part, i) for i, x in enumerate(registers))
         return self._operands.region(parameter, values, writable=writable)
 
+    def _callee(self, function: Function, label: str) -> Callee | None:
+        """A kernel that mixes lanes, or is called by one that does, is followed."""
+        proved = function.callee(label) if Calls.can_use(self.contract) else None
+        if not (proved and Calls.can_use(proved.contract)):
+            return None
+        apply, count = partial(self._calls.apply, proved.contract), len(proved.contract.parameters)
+        return Callee(function.convention, count, apply, proved.vectors_written)
+
     def run(self, function: Function, aliasing: Aliasing) -> Execution:
         last = {first: index for index, first in enumerate(aliasing)}
         self._objects = [last[first] for first in aliasing]
         regions = {first: self._region(index, writable=first == 0) for first, index in last.items()}
         arguments = [regions[first] for first in aliasing]
+        domains, callees = {INTEGERS: self.domain}, partial(self._callee, function)
         execution = Execution(
-            function.program, function.convention, Symbols(64), arguments, {INTEGERS: self.domain}
+            function.program, function.convention, Symbols(64), arguments, domains, callees
         )
         execution.run(function.label)
         for part, lane, offsets in self._places(self.contract.parameters[0]):
@@ -106,7 +118,12 @@ class _Proof:
         wanted: dict[Monomial, int] = defaultdict(int)
         for k, each in self._formula(part, lane):
             wanted[each] += k
-        if not is_congruent(total.terms, wanted, self.plan.p):
+        if (value := self._calls.value(limbs)) is not None:
+            differences = (value.get(x, 0) - wanted.get(x, 0) for x in {*value, *wanted})
+            is_right = not any(each % self.plan.p for each in differences)
+        else:
+            is_right = is_congruent(total.terms, wanted, self.plan.p)
+        if not is_right:
             detail = f"{where}, differs from its formula, or a factor may exceed 52 bits"
             raise RefusalError(EQUATION, detail)
         for index, limb in enumerate(limbs):
@@ -124,7 +141,7 @@ class _Proof:
             shift = plan.radix_shift if operation == "rescale_in" else -plan.radix_shift
             yield pow(2, shift, plan.p), monomial(self._input(1, part, lane)[0])
         else:
-            for argument, sign in enumerate(_SUMS.get(operation, self.signs), 1):
+            for argument, sign in enumerate(SUMS.get(operation, self.signs), 1):
                 route = argument if operation == "mix" else 0
                 yield sign, monomial(self._input(argument, part, lane, route)[0])
 
@@ -135,11 +152,10 @@ class _Proof:
             place = (0, lane & ~1 | index) if self.has_pairs else (index, lane)
             return self._input(argument, *place)[0]
 
-        real, imaginary = ((1, 0, 0), (plan.prime.non_residue, 1, 1)), ((1, 0, 1), (1, 1, 0))
-        is_in_fp2 = self.has_pairs or self.contract.parameters[0].degree == 2
-        pieces = (real, imaginary)[lane % 2 if self.has_pairs else part] if is_in_fp2 else real[:1]
+        degree = 2 if self.has_pairs else self.contract.parameters[0].degree
+        terms = pieces(plan, degree, lane % 2 if self.has_pairs else part)
         inverse = pow(plan.radix, -1, plan.p)
-        for (sign, a, b), (factor, i, j) in product(PRODUCTS[self.operation], pieces):
+        for (sign, a, b), (factor, i, j) in product(PRODUCTS[self.operation], terms):
             yield sign * factor * inverse, monomial(coordinate(a, i), coordinate(b, j))
 
 

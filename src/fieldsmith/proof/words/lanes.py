@@ -43,6 +43,19 @@ class WordLanes:
     def add(self, a: Lanes, b: Lanes) -> Lanes:
         return tuple(self._symbols.add(x, y, 0)[0] for x, y in zip(a, b, strict=True))
 
+    def sub(self, a: Lanes, b: Lanes) -> Lanes:
+        return tuple(self._symbols.sub(x, y, 0)[0] for x, y in zip(a, b, strict=True))
+
+    def bit_and(self, a: Lanes, b: Lanes) -> Lanes:
+        """A mask of low bits is a shift each way."""
+        words, masks = (b, a) if all(isinstance(x, int) for x in a) else (a, b)
+        if all(isinstance(x, int) for x in words):
+            return tuple(x & y for x, y in zip(_public(a), _public(b), strict=True))
+        if any(each & each + 1 for each in _public(masks)):
+            raise RefusalError(UNDERSTOOD, "a lane may be masked only to its low bits")
+        counts = tuple(64 - each.bit_length() for each in _public(masks))
+        return self.shift_each_right(self.shift_each_left(words, counts), counts)
+
     def mul_52(self, a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
         low, high = zip(*map(self._halves, a, b), strict=True)
         return low, high
@@ -82,7 +95,7 @@ class WordLanes:
     def _refused(self, *operands: Any) -> Any:
         raise RefusalError(UNDERSTOOD, "a scalar kernel may not do this to lanes")
 
-    sub = bit_and = bit_xor = choose = shift_left = shift_right = _refused
+    bit_xor = choose = shift_left = shift_right = _refused
     interleave = gather = shuffle_pairs = _refused
 
 

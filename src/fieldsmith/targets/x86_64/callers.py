@@ -55,22 +55,40 @@ class _X86Caller(Caller):
     _before_return: ClassVar[tuple[Line, ...]] = ()
 
     def body(self, calls: Sequence[Invocation], size: int) -> tuple[list[Line], int]:
-        homes, size = _homes(calls), -(-size // _ALIGNMENT) * _ALIGNMENT
-        saved = _KEPT[: len(homes) + len(homes) % 2]  # Windows has rbp a multiple of 16 above rsp
+        homes = _homes(calls)
+        first = [
+            Line(isa.move, [_RESULT], [name])
+            if entry is None
+            else Line(isa.load, [Address(_RESULT, 8 * entry)], [name])
+            for entry, name in homes.items()
+        ]
+        return self._framed(first, (x for each in calls for x in _call(each, homes)), size)
+
+    def kernel(self, calls: Sequence[Invocation], size: int) -> tuple[list[Line], int]:
+        """As `body`, where the entries are arguments. Only the first call may take a fifth."""
+        count = 1 + max(x.entry or 0 for call in calls for x in call.arguments)
+        pairs = [*zip(SYSTEM_V.arguments[:count], _KEPT, strict=False)]
+        homes: dict[int | None, str] = dict(enumerate((*_KEPT, SYSTEM_V.arguments[len(_KEPT)])))
+        first = [Line(isa.move, [argument], [name]) for argument, name in pairs]
+        return self._framed(first, (x for each in calls for x in _call(each, homes)), size)
+
+    def _framed(
+        self, first: list[Line], calls: Iterator[Line], size: int
+    ) -> tuple[list[Line], int]:
+        """Each of the first lines sets one of the registers that are kept."""
+        size = -(-size // _ALIGNMENT) * _ALIGNMENT
+        saved = _KEPT[: len(first) + len(first) % 2]  # Windows has rbp a multiple of 16 above rsp
         lines = [Line(isa.endbr64, [], []), Line(isa.push, ["rbp"], [])]
         lines.append(Line(isa.move, ["rsp"], ["rbp"]))
         lines += (Line(isa.push, [name], []) for name in saved[:-1])
         lines.append(Line(ANCHORS[len(saved)], [saved[-1]], []))
-        for entry, name in homes.items():
-            is_table = entry is None
-            source = _RESULT if entry is None else Address(_RESULT, 8 * entry)
-            lines.append(Line(isa.move if is_table else isa.load, [source], [name]))
+        lines += first
         lines.append(Line(isa.and_, ["rsp", isa.WORD - _ALIGNMENT], ["rsp"]))
         # Each page is touched before rsp goes further, so no frame steps over a guard page.
         for left in range(size, 0, -_LARGEST_STEP):
             lines.append(Line(_RESERVE, ["rsp", min(left, _LARGEST_STEP)], ["rsp", "cf"]))
             lines += [Line(isa.store, [_RESULT], [Address("rsp", 0)])] * (left > _LARGEST_STEP)
-        lines += (line for each in calls for line in _call(each, homes))
+        lines += calls
         lines += (*self._before_return, Line(UNANCHOR, [Address("rbp", -8 * len(saved))], ["rsp"]))
         lines += (Line(isa.pop, [], [name]) for name in (*saved[::-1], "rbp"))
         return [*lines, _RETURN], 8 * len(saved) + _ALIGNMENT + size

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import count, islice, starmap
+from operator import le
 from random import Random
 
 from fieldsmith.proof.execute import Execution
@@ -17,9 +18,11 @@ from fieldsmith.proof.words.claims import WordClaims, word_count
 from fieldsmith.proof.words.lanes import lane_domains
 from fieldsmith.proof.words.subroutines import word_region
 from fieldsmith.proof.words.symbolic import Symbols
+from fieldsmith.proof.words.vector_form import LargeClaims
 from fieldsmith.representations.contracts import Kind, Parameter
 from fieldsmith.representations.lane_contracts import VectorPlan
 from fieldsmith.representations.plan import Plan
+from fieldsmith.representations.vector_form import VectorForm
 from fieldsmith.runtime.calls import Outcome, Placement
 from fieldsmith.runtime.lanes import LaneLayout
 from fieldsmith.verify.lanes.cases import LaneCases, judge_lanes
@@ -50,16 +53,14 @@ def _sharing(function: Function, aliasing: Aliasing) -> dict[int, Parameter]:
     return dict(zip(aliasing, function.contract.parameters, strict=True))
 
 
-def _try_words(
-    claims: WordClaims, function: Function, aliasing: Aliasing, rng: Random
-) -> tuple[int, str]:
-    """Return the steps of one run, and its inputs if the result was wrong."""
-    plan, contract = claims.plan, function.contract
-    values, regions = {}, {}
-    for first, each in _sharing(function, aliasing).items():
-        values[first] = [_draw(rng, plan, each.bound) for _ in range(each.degree)]
-        words = [w for x in values[first] for w in plan.words(x, word_count(plan, each))]
-        regions[first] = word_region(plan, each.name, words, writable=first == 0)
+def _run_on_words(
+    plan: Plan, function: Function, aliasing: Aliasing, given: dict[int, list[int]], rng: Random
+) -> tuple[int, list[int] | None]:
+    """Return the steps of one run, and the result's words if all are known."""
+    regions = {
+        first: word_region(plan, each.name, given[first], writable=first == 0)
+        for first, each in _sharing(function, aliasing).items()
+    }
     # A register that the function never set stays unknown, so no witness depends on one.
     execution = Execution(
         function.program,
@@ -70,26 +71,63 @@ def _try_words(
         initial=partial(rng.getrandbits, plan.word_bits),
     )
     execution.run(function.label)
-    words = [
-        execution.load(Pointer(regions[0], at))
-        for at in range(0, regions[0].size, plan.word_bits // 8)
-    ]
-    if not all(isinstance(word, int) for word in words):
-        return execution.steps, ""
+    places = range(0, regions[0].size, plan.word_bits // 8)
+    words = [execution.load(Pointer(regions[0], at)) for at in places]
+    return execution.steps, words if all(isinstance(word, int) for word in words) else None
+
+
+def _number(plan: Plan, words: Sequence[int]) -> int:
+    return sum(word << plan.word_bits * i for i, word in enumerate(words))
+
+
+def _try_words(
+    claims: WordClaims, function: Function, aliasing: Aliasing, rng: Random
+) -> tuple[int, str]:
+    """Return the steps of one run, and its inputs if the result was wrong."""
+    plan, contract = claims.plan, function.contract
+    values, given = {}, {}
+    for first, each in _sharing(function, aliasing).items():
+        values[first] = [_draw(rng, plan, each.bound) for _ in range(each.degree)]
+        given[first] = [w for x in values[first] for w in plan.words(x, word_count(plan, each))]
+    steps, words = _run_on_words(plan, function, aliasing, given, rng)
+    if words is None:
+        return steps, ""
 
     def meaning(parameter: Parameter, held: Sequence[int]) -> object:
         return tuple(map(plan.from_internal, held)) if parameter.kind is Kind.ELEMENT else held[0]
 
     output, size = contract.parameters[0], word_count(plan, contract.parameters[0])
-    result = [
-        sum(word << (plan.word_bits * i) for i, word in enumerate(words[at : at + size]))
-        for at in range(0, len(words), size)
-    ]
+    result = [_number(plan, words[at : at + size]) for at in range(0, len(words), size)]
     inputs = [(x, values[first]) for x, first in zip(contract.inputs, aliasing[1:], strict=True)]
     expected = contract.expect(*(meaning(*each) for each in inputs))
     if max(result) < output.bound and expected == (meaning(output, result),):
-        return execution.steps, ""
-    return execution.steps, ", ".join(f"{x.name} = {' + i*'.join(map(hex, y))}" for x, y in inputs)
+        return steps, ""
+    return steps, ", ".join(f"{x.name} = {' + i*'.join(map(hex, y))}" for x, y in inputs)
+
+
+def _try_vector_form(
+    form: VectorForm, function: Function, aliasing: Aliasing, rng: Random
+) -> tuple[int, str]:
+    """The same, with digits that are all at their greatest, or at either end, or anywhere."""
+    plan, contract, style = form.plan, function.contract, rng.randrange(3)
+
+    def drawn(each: Parameter) -> list[int]:
+        if each.kind is not Kind.VECTOR:
+            return [*plan.words(_draw(rng, plan, each.bound))]
+        return [(x, rng.choice((0, x)), rng.randint(0, x))[style] for x in form.mosts]
+
+    def element(each: Parameter, words: list[int]) -> tuple[int] | None:
+        if each.kind is Kind.VECTOR:
+            return (form.element(words),) if all(map(le, words, form.mosts)) else None
+        return (plan.from_internal(x),) if (x := _number(plan, words)) < each.bound else None
+
+    given = {first: drawn(each) for first, each in _sharing(function, aliasing).items()}
+    steps, words = _run_on_words(plan, function, aliasing, given, rng)
+    inputs = [(x, given[first]) for x, first in zip(contract.inputs, aliasing[1:], strict=True)]
+    expected = contract.expect(*starmap(element, inputs))
+    if words is None or expected == (element(contract.parameters[0], words),):
+        return steps, ""
+    return steps, ", ".join(f"{x.name} = {{{', '.join(map(hex, y))}}}" for x, y in inputs)
 
 
 def _lane_tries(
@@ -118,18 +156,21 @@ def _lane_tries(
     return map(attempt, count())
 
 
-def find_witness(claims: Claims, function: Function, aliasing: Aliasing) -> str:
+def find_witness(
+    claims: Claims, function: Function, aliasing: Aliasing, most_steps: int = _STEPS
+) -> str:
     """Return inputs that give a wrong result, or nothing. Raises RefusalError if a run does."""
     rng, steps = Random(0), 0
-    if isinstance(claims, WordClaims):
-        tries: Iterator[tuple[int, str]] = (
-            _try_words(claims, function, aliasing, rng) for _ in count()
-        )
+    tries: Iterator[tuple[int, str]]
+    if isinstance(claims, LargeClaims) and function.contract.name in claims.form.contracts:
+        tries = (_try_vector_form(claims.form, function, aliasing, rng) for _ in count())
+    elif isinstance(claims, WordClaims):
+        tries = (_try_words(claims, function, aliasing, rng) for _ in count())
     else:
         assert isinstance(claims, LaneClaims | IfmaClaims)
         tries = _lane_tries(claims.plan, function, aliasing, rng)
     for taken, witness in islice(tries, _MOST_TRIES):
-        if witness or (steps := steps + taken) > _STEPS:
+        if witness or (steps := steps + taken) > most_steps:
             return witness
     return ""
 

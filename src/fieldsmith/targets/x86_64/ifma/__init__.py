@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from functools import cache
 from statistics import fmean
 
+from fieldsmith.codegen.calls.bodies import Bodies
 from fieldsmith.codegen.calls.files import batch_file
 from fieldsmith.codegen.emit import Listing, listing
 from fieldsmith.codegen.packing.program import LanePrices, Packing, ProductKind
 from fieldsmith.codegen.recipe import Recipe
+from fieldsmith.codegen.routine import Routine
 from fieldsmith.codegen.selection import Selection
 from fieldsmith.errors import InputError
 from fieldsmith.isa.targets import VECTOR_FEATURES
@@ -17,6 +19,7 @@ from fieldsmith.representations.plan import split
 from fieldsmith.targets.target import ProductCost, Settings, VectorUnit
 from fieldsmith.targets.x86_64.callers import VectorCaller
 from fieldsmith.targets.x86_64.ifma.bodies import lane_bodies
+from fieldsmith.targets.x86_64.ifma.composed import composed_kernels
 from fieldsmith.targets.x86_64.ifma.kernels import IfmaKernels
 from fieldsmith.targets.x86_64.ifma.products import suits_karatsuba
 from fieldsmith.targets.x86_64.ifma.routines import FormulaRoutines
@@ -32,8 +35,9 @@ _OVERLAP = 12  # cycles at the ends of a routine, in which independent work goes
 
 @cache
 def _prefers_karatsuba(plan: IfmaPlan) -> bool:
-    """Price both on a product in Fp2. Every kernel follows the winner."""
-    selection, name = Selection("f", Recipe()), f"fp2x{plan.lanes}_mul"
+    """Price both on the largest product that is written out. Every kernel follows the winner."""
+    field = "fp" if composed_kernels(plan) else "fp2"
+    selection, name = Selection("f", Recipe()), f"{field}x{plan.lanes}_mul"
     sources = [IfmaKernels(plan, selection, 8 * plan.lanes, _COLUMNS[0], x) for x in (False, True)]
     rivals = {each.candidates(name)[0]: each.karatsuba for each in sources}
     return rivals[selection.ranked(name, rivals)[0]]
@@ -56,6 +60,21 @@ def _settings(plan: IfmaPlan, recipe: Recipe) -> Settings:
     return {"ifma_karatsuba": karatsuba, "ifma_columns": _COLUMNS, "ifma_bits": bits}
 
 
+def _with_composed(source: IfmaKernels, caller: VectorCaller, only: str) -> list[Routine]:
+    selection, composed = source.selection, composed_kernels(source.plan)
+
+    @cache
+    def kernel(name: str) -> Routine:
+        if name not in composed:
+            return selection.kernel(source, name)
+        steps, label = composed[name], f"{selection.prefix}_{name}"
+        ends = (x.result.coordinate + x.degree for x in steps if x.result.entry is None)
+        size = max(ends) * caller.coordinate_bytes
+        return Bodies(caller, kernel, label).routine(label, steps, size, caller.kernel)
+
+    return [kernel(name) for name in source.names if only in ("", name)]
+
+
 def _kernels(
     plan: IfmaPlan,
     name: str,
@@ -65,10 +84,11 @@ def _kernels(
     packing: Packing | None = None,
 ) -> Listing:
     size = min(settings["ifma_bits"] // 8, 8 * plan.lanes)
-    selection, columns = Selection(name, Recipe(only=only)), settings["ifma_columns"] * 64 // size
+    selection, columns = Selection(name, Recipe()), settings["ifma_columns"] * 64 // size
     source = IfmaKernels(plan, selection, size, columns, bool(settings["ifma_karatsuba"]))
     syntax = IntelSyntax(f"{name}_x{plan.lanes}_ifma_constants", vector_bytes=size)
-    kernels, caller = selection.kernels(source), VectorCaller(plan.im_offset, plan, size)
+    caller = VectorCaller(plan.im_offset, plan, size)
+    kernels = _with_composed(source, caller, only)
     routines, programs = batch_file(plan, name, kernels, caller, graph, lambda x: x.costs[0])
     if graph and packing:
         routines += lane_bodies(plan, selection, graph, packing)

@@ -1,7 +1,4 @@
-"""Between a number's 64-bit words and its 52-bit digits, eight at a time.
-
-The multiplier ignores a lane's top 12 bits, so those of a digit may hold anything.
-"""
+"""Between a number's 64-bit words and its digits, eight at a time."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,10 +6,9 @@ from fieldsmith.codegen.builder import Builder
 from fieldsmith.codegen.ir import Mem, Word
 from fieldsmith.isa.instruction import Instruction
 from fieldsmith.isa.x86_64 import ifma, word_lanes
+from fieldsmith.representations.vector_form import LANES
 from fieldsmith.targets.x86_64.syntax import zmm_constant
 
-BITS, LANES = ifma.FACTOR_BITS, 8
-_ABOVE = 64 - BITS
 _GONE = 64
 """The count of a shift that clears a lane."""
 
@@ -20,8 +16,8 @@ Picks = Mapping[int, tuple[int, int]]
 """By the lane that wants it: an index among the sources' lanes, and the count of a shift."""
 
 
-def digit_count(most: int) -> int:
-    return -(-most.bit_length() // BITS)
+def digit_count(most: int, bits: int) -> int:
+    return -(-most.bit_length() // bits)
 
 
 def vector_count(lanes: int) -> int:
@@ -31,8 +27,8 @@ def vector_count(lanes: int) -> int:
 class Vectors:
     """Operations on vectors, which leave out what a vector of zeros makes needless."""
 
-    def __init__(self, builder: Builder) -> None:
-        self._builder = builder
+    def __init__(self, builder: Builder, digit_bits: int) -> None:
+        self._builder, self._bits = builder, digit_bits
 
     def emit(self, instruction: Instruction, *operands: Word) -> Word:
         return self._builder.emit(instruction, *operands)[0]
@@ -71,30 +67,33 @@ class Vectors:
     def cut(self, words: Sequence[Mem], shift: int, digits: range) -> Word:
         """Return up to eight digits of the words times 2^shift, which lie in eight of the words.
 
+        A lane may hold anything above its digit.
+
         The prover follows a word only if each bit leaves it by one way. So a digit's upper part
         sheds the rest of its word, and bits above a digit are shifted down in two steps.
         """
         left, right = word_lanes.shift_each_left, word_lanes.shift_each_right
-        start = max(0, min((BITS * digits[0] - shift) // 64, len(words) - LANES))
+        bits, above = self._bits, 64 - self._bits
+        start = max(0, min((bits * digits[0] - shift) // 64, len(words) - LANES))
         lower, upper, again = {}, {}, [0] * LANES
         for lane, digit in enumerate(digits):
-            word, bit = divmod(BITS * digit - shift, 64)
+            word, bit = divmod(bits * digit - shift, 64)
             if 0 <= word < len(words):
-                again[lane] = BITS * (bit >= BITS)
+                again[lane] = bits * (bit >= bits)
                 lower[lane] = word - start, bit - again[lane]
-            if bit > _ABOVE and word + 1 < len(words):
-                upper[lane] = word + 1 - start, 64 + _ABOVE - bit
+            if bit > above and 0 <= word + 1 < len(words):
+                upper[lane] = word + 1 - start, 64 + above - bit
         source = [self._builder.load(words[start])]
         return self.sum(
             self._shifted(right, self.picked(source, lower, right), again),
-            self._shifted(right, self.picked(source, upper, left), [_ABOVE] * LANES),
+            self._shifted(right, self.picked(source, upper, left), [above] * LANES),
         )
 
-    def laid_out(self, columns: Sequence[Word], which: range, words: range) -> Word:
-        """Return up to eight words of a sum of columns, which are far enough apart not to meet."""
+    def laid_out(self, columns: Sequence[Word], which: range, words: range, shift: int) -> Word:
+        """Return up to eight words of a sum of columns times 2^shift. No two of those may meet."""
         bottoms, tops = {}, {}
         for column in which:
-            word, bit = divmod(BITS * column, 64)
+            word, bit = divmod(self._bits * column + shift, 64)
             if word in words:
                 bottoms[word - words[0]] = column, bit
             if bit and word + 1 in words:

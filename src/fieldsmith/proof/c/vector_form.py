@@ -1,0 +1,66 @@
+"""A path on which C may take a large field's vector form, whose kernels act by their contracts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from fieldsmith.proof.c import meanings
+from fieldsmith.proof.c.code import Signature, moved
+from fieldsmith.proof.c.elements import Element, element_type
+from fieldsmith.proof.c.goals import Goal
+from fieldsmith.proof.c.objects import INT, Int, Pointer, PointerTo
+from fieldsmith.proof.program import CALLS, RefusalError
+from fieldsmith.representations.contracts import Contract, Kind, Parameter
+from fieldsmith.representations.vector_form import VectorForm
+
+
+@dataclass(frozen=True, eq=False)
+class _Vector:
+    """Fills every word of an element. C can only copy it."""
+
+    value: Element
+
+
+class InVectorForm(Goal):
+    def _words(self, first: Pointer) -> list[Pointer]:
+        """They are a whole array, so two operands are the same or apart."""
+        count = len(VectorForm(self.plan).mosts)
+        if first.at or len(first.cells) != count:
+            raise RefusalError(CALLS, f"an element in the vector form is {count} words")
+        return [moved(first, i) for i in range(count)]
+
+    def _operand(self, each: Parameter, pointer: Pointer) -> Element:
+        if each.kind is not Kind.VECTOR:
+            return self.read(pointer, 1, each.bound, each.name)
+        words = [*map(self.memory.load, self._words(pointer))]
+        if not isinstance(words[0], _Vector) or words.count(words[0]) < len(words):
+            raise RefusalError(CALLS, f"{each.name} is not shown to be in the vector form")
+        return words[0].value
+
+    def _call(self, contract: Contract, arguments: list[Pointer]) -> None:
+        (output, *inputs), (result, *operands) = contract.parameters, arguments
+        values = [*map(self._operand, inputs, operands)]
+        meaning = meanings.MEANINGS.get(meanings.operation(contract))
+        value = tuple(map(self.field.reduced, meaning(self, 1, *values) if meaning else values[0]))
+        if output.kind is not Kind.VECTOR:
+            return self.write(result, value, output.bound)
+        vector = _Vector(value)
+        for word in self._words(result):
+            self.memory.store(word, vector)
+        return None
+
+    def stand_in(self, name: str, signature: Signature) -> Callable[[list[Any]], Any] | None:
+        if "_fpv_" in name:
+            for function, contract in VectorForm(self.plan).contracts.items():
+                kinds = tuple(
+                    PointerTo(Int(64) if x.kind is Kind.VECTOR else element_type(self.plan, 1))
+                    for x in contract.parameters
+                )
+                is_kernel = self.context.is_outside(name, f"{function}_ifma", rests_on_it=True)
+                if is_kernel and signature == Signature(None, kinds):
+                    return partial(self._call, contract)
+        is_question = self.context.is_outside(name, "uses_vector_form_", rests_on_it=False)
+        if is_question and signature == Signature(INT, ()):
+            return lambda _: int(self.choose())
+        return super().stand_in(name, signature)
