@@ -24,8 +24,8 @@ MUTATED_C = (
     ("x86-64", "2^120+135*2^13+1", {"extras": True}, "", 0),
     ("cortex-m4", "2^96-17", {}, "", 0),
     ("x86-64", "2^128-159", {"lanes": 8, "dispatch": True}, "lanes|dispatch", 0),
-    ("c64", "2^128-173", {}, "kernels|words", 400),
-    ("c32", "2^61-1", {}, "kernels|words", 400),
+    ("c64", "2^128-173", {}, "kernels|words", 200),
+    ("c32", "2^61-1", {}, "kernels|words", 200),
 )
 """Each with its options, a pattern for the files, and the size of a sample or 0 for all."""
 TIMED = ("aarch64", "armv7a", "armv7a-neon", "cortex-m4")

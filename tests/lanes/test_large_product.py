@@ -3,28 +3,21 @@
 import ctypes
 import random
 import re
-from pathlib import Path
 
-import gmpy2
 import pytest
-from proof.harness import edit, preprocessed, program_of
+from lanes.large import Product, shaped
+from proof.harness import edit
 
 import fieldsmith
 from fieldsmith.api.libraries import make_library
 from fieldsmith.library import Request, render
-from fieldsmith.library.assembly import large_listing
 from fieldsmith.primes import resolve
-from fieldsmith.proof.kernel import Function, Proved, prove_function
-from fieldsmith.proof.subject import dialect_of
 from fieldsmith.proof.words.lanes import WordLanes
 from fieldsmith.proof.words.symbolic import Symbols
-from fieldsmith.proof.words.vector_form import LargeClaims
 from fieldsmith.proof.x86_64 import read_line
 from fieldsmith.runtime.host import host_features
 from fieldsmith.runtime.toolchain import shared_object
-from fieldsmith.verify.proof.witness import find_witness
 
-DIALECT = dialect_of("x86-64", unit="ifma")
 WIDE = pytest.mark.wide
 CROSS = """
 from fieldsmith.formulas import Fp, formula
@@ -33,31 +26,6 @@ from fieldsmith.formulas import Fp, formula
 def cross(a: Fp, b: Fp, c: Fp) -> Fp:
     return a * b + c * c
 """
-
-
-def shaped(bits, twos=1):
-    """A prime of this length, with 2^twos dividing p + 1."""
-    start = random.Random(bits).getrandbits(bits - twos - 1) | 1 << bits - twos - 1
-    return next(p for m in range(start, 2 * start) if gmpy2.is_prime(p := (m << twos) - 1))
-
-
-class Product:
-    def __init__(self, prime, tmp_path: Path, canonical=False, kernel="fp_mul"):
-        self.kernel = kernel
-        request = Request.validated(resolve(prime), "x86-64", "f", canonical=canonical)
-        (tmp_path / "f.S").write_text(large_listing(request)[0])
-        self.text, self.claims = preprocessed(tmp_path / "f.S", DIALECT), LargeClaims(request.plan)
-
-    def function(self, text):
-        program, contract = program_of(text, DIALECT), self.claims.contracts[self.kernel]
-        return Function(program, DIALECT.convention, f"f_{self.kernel}_ifma", contract)
-
-    def proves(self, text):
-        return isinstance(prove_function(self.claims, self.function(text)), Proved)
-
-    def witness(self, text):
-        function = self.function(text)
-        return find_witness(self.claims, function, (0, 1, 2)[: len(function.contract.parameters)])
 
 
 # At 14 words the folds end at a word's end, and 832 bits fill their digits exactly.

@@ -7,7 +7,7 @@ from proof.harness import copy, edit, prove
 import fieldsmith
 from fieldsmith.proof.c import layer
 from fieldsmith.proof.c.builds import builds
-from fieldsmith.proof.program import CALLS, DEFINED, PUBLIC, READABLE, TRUTHFUL
+from fieldsmith.proof.program import CALLS, DEFINED, ENDS, PUBLIC, READABLE, TRUTHFUL
 from fieldsmith.proof.subject import read_subject
 
 PRIME = "2^119-69"
@@ -94,6 +94,11 @@ SUBTRACT = "lib_fp_sub(r, &ZERO, a);"
         (f"{{ int a = 0; }} {SUBTRACT}", READABLE),
         (f"\n#ifndef UINT32_MAX\n{SUBTRACT}\n#endif\n", READABLE),
         ("lib_fp2 t = {*a, *a}; lib_fp_sub(r, &ZERO, &t.re + 1);", DEFINED),
+        (f"for (int i = 1; i < 4; i = 2) {SUBTRACT}", ENDS),
+        (
+            "*r = *a; for (int i = 0; i < 60; i++) { lib_fp_add(r, r, &ONE); lib_fp_sqr(r, r); }",
+            READABLE,
+        ),
         (f"static int calls; {SUBTRACT}", READABLE),
         (f"*(uint8_t *)r = 0; {SUBTRACT}", READABLE),
         (f"for (int i = 0; i < 2; i++) break; {SUBTRACT}", READABLE),

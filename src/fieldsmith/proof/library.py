@@ -10,7 +10,7 @@ from typing import Protocol
 from fieldsmith.errors import CheckError, HostError
 from fieldsmith.garbage import without_cycle_collection
 from fieldsmith.proof.binary import compare, read_object
-from fieldsmith.proof.c.layer import Layer, prove_layer
+from fieldsmith.proof.c.beside import Outcomes, proving
 from fieldsmith.proof.c.tokens import SourceError
 from fieldsmith.proof.constants.folder import wrong_constants
 from fieldsmith.proof.dialect import Dialect
@@ -62,15 +62,14 @@ def _in_source(refusal: SourceError, function: str = "") -> ProofFailure:
 
 
 def _prove_c(
-    folder: Path, layer: Layer, declared: list[Declaration]
+    in_c: Outcomes, declared: list[Declaration]
 ) -> tuple[dict[str, frozenset[str]], list[ProofFailure]]:
     """Return each proved function's callees, and the failures.
 
     C that cannot be proved is only tested. That is a failure if the header says more.
     """
     claimed = {each.function for each in declared if each.claim != ONLY_TESTED}
-    with without_cycle_collection():
-        outcomes = prove_layer(folder, layer).items()
+    outcomes = in_c().items()
     return (
         {x: found for x, found in outcomes if not isinstance(found, SourceError)},
         [_in_source(y, x) for x, y in outcomes if isinstance(y, SourceError) and x in claimed],
@@ -87,7 +86,7 @@ class _Prover:
         self.declared = declarations(folder / f"{name}.h", name)
         self.in_c: dict[str, frozenset[str]] = {}
 
-    def failures(self) -> Iterator[ProofFailure]:
+    def failures(self, in_c: Outcomes) -> Iterator[ProofFailure]:
         subject = self.subject
         for file in subject.files:
             try:
@@ -118,7 +117,7 @@ class _Prover:
         if not (subject.files or is_provable_in_c(plan)):
             return
         layer = subject.layer
-        self.in_c, refused = _prove_c(folder, layer, self.declared)
+        self.in_c, refused = _prove_c(in_c, self.declared)
         for path, rival in (
             *(rivals(folder, subject, symbols) if subject.files else ()),
             *rivals_of_c(folder, layer.homes, layer.symbols_of(self.in_c), subject),
@@ -191,7 +190,10 @@ def _with_header(
 def prove_library(folder: Path, toolchain: Toolchain, diagnose: Diagnose) -> ProofReport:
     """Prove a library as it now stands. Without assembly, the toolchain is not used."""
     started, prover = time.monotonic(), _Prover(folder, toolchain, diagnose)
-    failures, subject = tuple(prover.failures()), prover.subject
+    subject = prover.subject
+    has_both = bool(subject.files) and not subject.is_bare
+    with proving(folder, subject.layer, has_other_work=has_both) as outcomes:
+        failures = tuple(prover.failures(outcomes))
     failed = {failure.function for failure in failures}
     proved = {name: steps for name, steps in prover.proved.items() if name not in failed}
     systems = [x for x in next(iter(prover.systems), ()) if all(x in y for y in prover.systems)]

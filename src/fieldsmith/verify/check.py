@@ -210,7 +210,7 @@ def run_checkers(
         tasks += (Task(ABI, build, build) for build in (DISPATCH, WINDOWS) if build in builds)
         tasks += _path_tasks(binaries, kernels, extension) if request.dispatch else ()
         if DISPATCH in builds and has_large_product(builds[DISPATCH]):
-            tasks += (Task(VALUES, kernel, DISPATCH) for kernel in EVERY_KERNEL)
+            tasks[:0] = (Task(VALUES, kernel, DISPATCH) for kernel in EVERY_KERNEL)
         done = run_tasks(job, tasks, workdir, min(cores(), _MOST_WORKERS))
     if in_objects or any(each.failures for task, each in done.items() if task.build != WINDOWS):
         # The entries call the same kernels, and would show their faults again.

@@ -5,6 +5,10 @@ from itertools import count
 
 import gmpy2
 
+from fieldsmith.proof.program import READABLE, RefusalError
+
+_MOST_TERMS = 20_000
+
 Powers = tuple[tuple[int, int], ...]
 """Each unknown's number and its exponent, the latest unknown first."""
 
@@ -36,6 +40,8 @@ class Value:
 
     def __mul__(self, other: "Value | int") -> "Value":
         theirs = self._of(other).terms.items()
+        if len(self.terms) * len(theirs) > _MOST_TERMS:
+            raise RefusalError(READABLE, "this polynomial is too long, as a high power of a sum is")
         return Value(
             self.p, ((_product(u, v), j * k) for u, j in self.terms.items() for v, k in theirs)
         )

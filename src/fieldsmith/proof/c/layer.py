@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fieldsmith.garbage import without_cycle_collection
 from fieldsmith.isa.targets import INSTRUCTION_SETS
 from fieldsmith.proof.c import meanings
 from fieldsmith.proof.c.builds import Build, builds
@@ -282,6 +283,7 @@ def _shared(layer: Layer) -> _Shared:
     )
 
 
+@without_cycle_collection()
 def prove_layer(folder: Path, layer: Layer) -> dict[str, Outcome]:
     """Return the outcome of each function that has a proof, over all builds.
 

@@ -92,6 +92,15 @@ def _count(f: Frame) -> None:
         raise RefusalError(ENDS, "this runs for too long")
 
 
+def _require_progress(counters: list[Pointer], seen: set[object]) -> None:
+    """Rounds on secrets grow ever slower, so an endless loop would never reach the limit."""
+    values = tuple(cells[at] for cells, at in counters)
+    if values and all(isinstance(each, int) for each in values):
+        if values in seen:
+            raise RefusalError(ENDS, "this loop's counter comes back to an earlier value")
+        seen.add(values)
+
+
 class Machine:
     def __init__(self, unit: Unit, pointer_bits: int) -> None:
         self.unit, self.size_type = unit, Int(pointer_bits)
@@ -451,7 +460,9 @@ class _Reader:
             if not f.path.took_loop(
                 self._name, Loop(variables, own, goes_on, partial(body, f), partial(step, f))
             ):
+                seen = set[object]()
                 while goes_on():
+                    _require_progress(own, seen)
                     if returned := body(f):
                         return returned
                     step(f)

@@ -49,6 +49,9 @@ class SourceError(RefusalError):
         super().__init__(claim, detail, place.line)
         self.file = place.file
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return SourceError, (self.claim, self.detail, Place(self.file, self.line)), vars(self)
+
 
 class _Macro(NamedTuple):
     parameters: list[str] | None

@@ -178,7 +178,7 @@ class Unit:
                 words = words[: words.index("{")]
             found.add(words)
             fresh = {
-                x for word in words for x in (word, f"struct {word}") if x in self.named
+                x for word in {*words} for x in (word, f"struct {word}") if x in self.named
             } - seen
             seen |= fresh
             pending += fresh

@@ -6,7 +6,7 @@ operands, and a breach of the calling convention.
 
 import ctypes
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -32,8 +32,10 @@ from fieldsmith.verify.secrecy.follower import Follower
 class StandIns:
     """Each function is recorded when it is first called, in any emulator of the same code."""
 
-    def __init__(self, binaries: Binaries, manifest: Manifest, hooks: Path, ending: str = ""):
-        """`ending` follows each symbol in the label of its code."""
+    def __init__(
+        self, binaries: Binaries, manifest: Manifest | None, hooks: Path, ending: str = ""
+    ):
+        """Without a manifest it has only the kernels. `ending` follows a symbol in its label."""
         self._image, self._replay_on = binaries.image, load_library(hooks).replay_on
         self._code: dict[VectorPlan, Disassembly] = {}
         self._replays: dict[str, Replay] = {}
@@ -42,18 +44,9 @@ class StandIns:
             for name, kernel in lane_kernels(binaries).items()
             if kernel.code
         }
-        graph = manifest.request.formulas
-        for share in shares(manifest.request, manifest.layouts, manifest.bodies):
-            for formula in graph.formulas.values() if graph else ():
-                for kind in [LANES] * (formula.name in share.formulas) + [
-                    BATCH
-                ] * share.has_batches:
-                    name = body_name(formula.name, kind) + share.vectors.suffix
-                    self._functions[f"{binaries.name}_{name}{ending}"] = (
-                        share.vectors.plan,
-                        Contract(name, "", (), tuple),
-                        _table(manifest, share, formula, kind),
-                    )
+        for name, plan, table in _bodies(manifest) if manifest else ():
+            contract = Contract(name, "", (), tuple)
+            self._functions[f"{binaries.name}_{name}{ending}"] = plan, contract, table
         self._starts = {label: start for start, label in binaries.image.labels}
         self._symbols = {self._starts[x]: x for x in self._functions if x in self._starts}
 
@@ -97,6 +90,15 @@ class StandIns:
             if symbol not in self._starts:
                 raise CheckError(f"the library does not define {symbol}")
             emulator.replace(symbol, partial(run, symbol), self._starts[symbol])
+
+
+def _bodies(manifest: Manifest) -> Iterator[tuple[str, VectorPlan, list[Region]]]:
+    graph = manifest.request.formulas
+    for share in shares(manifest.request, manifest.layouts, manifest.bodies):
+        for formula in graph.formulas.values() if graph else ():
+            for kind in [LANES] * (formula.name in share.formulas) + [BATCH] * share.has_batches:
+                name = body_name(formula.name, kind) + share.vectors.suffix
+                yield name, share.vectors.plan, _table(manifest, share, formula, kind)
 
 
 def _table(manifest: Manifest, share: Share, formula: Formula, kind: str) -> list[Region]:

@@ -19,6 +19,7 @@ from fieldsmith.runtime.lanes import LaneFunction, LaneLibrary, lane_functions
 from fieldsmith.runtime.machine import FaultError, Machine
 from fieldsmith.runtime.native import NativeMachine
 from fieldsmith.verify.effort import NATIVE, TRACED, Effort
+from fieldsmith.verify.formulas.stand_ins import StandIns
 from fieldsmith.verify.lanes.cases import LaneCases, judge_lanes
 from fieldsmith.verify.lanes.interpreter import Interpreter
 from fieldsmith.verify.leaks import CONVENTION, mark_secrets
@@ -34,6 +35,8 @@ _EMULATED_CASES = 6
 """Enough for every aliasing of three operands, and for the result as each of four others."""
 _FOLLOWED_CASES = 3
 """Each has its own aliasing, and its own pattern or choice."""
+_MOST_INTERPRETED = 18
+"""Limbs. A longer field's kernels are interpreted once, and then replayed."""
 
 Found = Iterator[tuple[str, Failure | None]]
 """What a check finds as it goes, each with the checker that it concerns."""
@@ -59,6 +62,7 @@ class LaneChecker:
     def __init__(self, binaries: Binaries, hooks: Path, watchdog: Watchdog) -> None:
         self._binaries, self._hooks, self._watchdog = binaries, hooks, watchdog
         self._interpreter = Interpreter(binaries.image)
+        self._replays: dict[str, StandIns] = {}
         self.functions = lane_functions(binaries)
 
     def native(self, function: LaneFunction) -> Machine | None:
@@ -68,6 +72,11 @@ class LaneChecker:
 
     def _interpret(self, emulator: Emulator, follower: Follower | None, ending: str = "") -> None:
         """Replace each kernel, whose label is its symbol and then `ending`."""
+        if any(each.plan.limbs > _MOST_INTERPRETED for each in self._binaries.vectors):
+            if ending not in self._replays:
+                self._replays[ending] = StandIns(self._binaries, None, self._hooks, ending)
+            self._replays[ending].install(emulator, follower)
+            return
         starts = {label: start for start, label in self._binaries.image.labels}
 
         def interpret(kernel: LaneFunction, label: str, registers: Sequence[int]) -> None:
