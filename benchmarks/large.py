@@ -8,14 +8,19 @@ from pathlib import Path
 
 import gmpy2
 from stopwatch import least_nanoseconds
-from tables import require_x86_64, timed
+from tables import markdown, require_x86_64, timed
 
 import fieldsmith
+from fieldsmith.codegen.cost import cycles
 from fieldsmith.primes import resolve
+from fieldsmith.representations.plan import Plan
 from fieldsmith.runtime.toolchain import bundled_compiler, library_sources
+from fieldsmith.targets.x86_64.costs import IFMA_UNIT, TWO_IFMA_UNITS
+from fieldsmith.targets.x86_64.ifma.large import large_product
 
 _PRIMES = ("csidh-1024", "ctidh-2048", "3^2584+2312")
 _KERNELS = ("fp_mul_adx", "fp_mul_ifma", "fp_sqr_adx", "fp_sqr_ifma", "fpx8_mul_ifma")
+_MODELLED = ("fp_mul", "fpv_mul", "fp_sqr", "fpv_sqr", "fpv_add", "fpv_enter", "fpv_leave")
 _CALLS = 200
 
 
@@ -41,6 +46,20 @@ def product() -> str:
         rows.append((f"`{name}`", resolve(name).bits, *cells[0], *cells[1], round(eight / 8)))
     pairs = ((f"`{x}`, scalar", "IFMA", "Gain") for x in ("fp_mul", "fp_sqr"))
     return timed(("Prime", "Bits", *next(pairs), *next(pairs), "`fpx8_mul`, a lane"), rows)
+
+
+def vector_form() -> str:
+    """By the compiler's models of a core with one multiplier, and of one with two."""
+    rows = []
+    for name in _PRIMES:
+        listed = large_product(Plan(resolve(name), 64), "f").routines
+        code = {routine.label.removeprefix("f_"): routine.code for routine, _ in listed}
+        cells = (
+            " / ".join(f"{cycles(core, code[kernel]):,.0f}" for core in (IFMA_UNIT, TWO_IFMA_UNITS))
+            for kernel in _MODELLED
+        )
+        rows.append((f"`{name}`", *cells))
+    return markdown(("Prime", *(f"`{each}`" for each in _MODELLED)), rows)
 
 
 def _power_times(name: str) -> list[int]:

@@ -52,8 +52,17 @@ GENERATED: Sequence[str] = (
     "csidh-512",
     "p751",
     "3^484+1292",
+    "3^484+1292 --dispatch",
     "csidh-1024",
 )
+STANDARD = {
+    "Curve25519": "2^255-19",
+    "P-256": "2^256-2^224+2^192+2^96-1",
+    "SM2": "2^256-2^224-2^96+2^64-1",
+    "P-384": "2^384-2^128-2^96+2^32-1",
+    "P-521": "2^521-1",
+}
+"""The primes for which s2n-bignum has an inversion."""
 SECONDS = 5.0
 
 _CRATE = "fp2crate"
@@ -136,6 +145,16 @@ def inversion() -> str:
     return timed(("Prime", "Bits", "Fp inv"), table)
 
 
+def standard_inversion() -> str:
+    table = []
+    for curve, prime in STANDARD.items():
+        if not (peers := assembly_peers(prime)):
+            raise Unavailable(f"PEERS has no assembly library for {prime}")
+        cell = _cell(_timed(prime, TARGET, *peers), "fp_inv", {x.stem for x in peers}, _TIE)
+        table.append((curve, resolve(prime).bits, cell))
+    return timed(("Prime of", "Bits", "Fp inv"), table)
+
+
 def _beside_gmp(primes: Sequence[str], target: str, goal: float) -> str:
     if find_gmp() is None:
         raise Unavailable("this build of gmpy2 hides GMP's functions")
@@ -188,15 +207,17 @@ def _generation(primes: Sequence[str]) -> str:
     if not Path("/proc/self/stat").exists():
         raise Unavailable("there is no /proc to read the memory from")
     table = []
-    for prime in primes:
+    for each in primes:
+        prime, *options = each.split()
         gen_limit, prove_limit = (15, 10) if resolve(prime).bits <= 768 else (45, 45)
         with tempfile.TemporaryDirectory() as temporary:
             folder = str(Path(temporary, "library"))
-            gen, gen_bytes = _run("gen", prime, "--target", TARGET, "-o", folder)
+            gen, gen_bytes = _run("gen", prime, *options, "--target", TARGET, "-o", folder)
             prove, prove_bytes = _run("prove", folder)
         table.append(
             (
-                *_named(prime),
+                f"`{each}`",
+                resolve(prime).bits,
                 _marked(f"{gen:.1f}", gen <= gen_limit),
                 _marked(f"{gen_bytes / 1e6:,.0f}", gen_bytes <= 1e9),
                 _marked(f"{prove:.1f}", prove <= prove_limit),
@@ -211,4 +232,4 @@ def generation() -> str:
 
 
 def large_generation() -> str:
-    return _generation(LARGE[3:])
+    return _generation([*LARGE[3:], *(f"{each} --lanes 8" for each in LARGE[3::2])])

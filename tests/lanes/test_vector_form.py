@@ -68,7 +68,7 @@ def test_each_kernel_is_proved_and_agrees_with_integers(tmp_path, prime, canonic
         ("fpv_add", r"vpaddq", "vpsubq"),
         ("fpv_sub", r"vpsubq", "vpaddq"),
         ("fpv_enter", r"vpsllvq", "vpsrlvq"),
-        ("fpv_leave", r"vpsrlvq", "vpsllvq"),
+        ("fpv_leave", r"vpsllvq", "vpsrlvq"),
     ],
 )
 def test_a_wrong_kernel_is_refused(tmp_path, kernel, pattern, replacement):

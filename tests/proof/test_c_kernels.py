@@ -96,6 +96,8 @@ def test_a_wrong_helper_fails_the_kernels_that_use_it(generated, tmp_path):
         ("dispatch.c", MUL, r"_adx\(r, a, b\)", "_adx(r, a, a)"),
         ("dispatch.c", "void lib_fp_mul_otherwise(", "lib_fp_mul_portable", "lib_fp_add_portable"),
         ("dispatch.c", "void lib_fp_mul_otherwise(", r"else\n.*", ""),
+        ("dispatch.c", "void lib_fp_mul_otherwise(", r"decide_once\(\)", ""),
+        ("dispatch.c", MUL, r"chose_assembly\(\)", "1"),
         ("portable.h", MUL, r"    accumulate\(.*\n", ""),
     ],
 )
