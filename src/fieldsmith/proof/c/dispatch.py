@@ -16,6 +16,7 @@ QUESTIONS = ("chose_assembly", "chose_ifma", "decide_once")
 
 class Choice(Function):
     _calls = 0
+    _answers: dict[str, bool]
 
     def _ask(self, question: str, _: list[Any]) -> int:
         """An answer holds only until the decision."""
@@ -52,7 +53,7 @@ class Choice(Function):
     def prove(self) -> None:
         """The operands are dead, so that only a kernel can touch them."""
         kinds = meanings.signature_of(self.plan, self.contract).parameters
-        self._answers: dict[str, bool] = {}
+        self._answers = {}
         self._given = [
             allocate(getattr(kind, "target", None), each.name)
             for kind, each in zip(kinds, self.contract.parameters, strict=True)
