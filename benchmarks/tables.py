@@ -55,11 +55,11 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def processor() -> str:
-    """Name the processor with its family, since a virtual machine gives many cores one name."""
+    """Name the processor with its numbers, since a virtual machine gives many cores one name."""
     details = Path("/proc/cpuinfo")
     text = details.read_text(encoding="utf-8") if details.exists() else ""
-    family = re.search(r"cpu family\s*: (\d+)", text)
-    return f"{cpu_name()} (family {family[1]})" if family else cpu_name()
+    found = re.search(r"cpu family\s*: (\d+)\nmodel\s*: (\d+)", text)
+    return f"{cpu_name()} (family {found[1]}, model {found[2]})" if found else cpu_name()
 
 
 def timed(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -69,7 +69,7 @@ def generate(
 ) -> Library:
     """Write the Fp and Fp2 library of a prime, once it has passed `check` and `prove`.
 
-    Only assembly is proved; `check=False` skips both steps.
+    A library with no assembly is not proved here; `check=False` skips both steps.
     `tuning` is a folder that `tune` wrote, or its manifest, and gives the target and the recipes.
     `dispatch` makes an x86-64 library that chooses its scalar and vector code as it runs.
     `canonical` keeps the limbs of every result below p, lazy sums included.
