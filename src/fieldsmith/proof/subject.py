@@ -160,7 +160,7 @@ def read_subject(folder: Path) -> Subject:
     name, target, prime = options["name"], options["target"], plan.prime
     count = options.get("lanes", 1)
     graph = stored_graph(folder, name) if "formulas" in manifest else None
-    if target not in INSTRUCTION_SETS:
+    if target not in INSTRUCTION_SETS or not plan.is_montgomery:
         return Subject(name, target, plan, "", (), (), lanes=count, graph=graph)
     dialect = dialect_of(target, fpu="no-fpu" not in options["recipe"])
     suffix = _DISPATCHED_SUFFIX if options.get("dispatch") else ""

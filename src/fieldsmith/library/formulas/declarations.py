@@ -110,7 +110,8 @@ def require_free_names(library: str, graph: Graph, others: Iterable[str]) -> Non
     members = [each.name for record in graph.records.values() for each in record.fields]
     members += (each.name for formula in graph.formulas.values() for each in formula.arguments)
     own = Counter(f"{library}_{each}" for each in names)
-    taken = {word for text in others for word in re.findall(r"\w+", _COMMENT.sub(" ", text))}
+    code = (re.sub(r"#include .*", "", _COMMENT.sub(" ", text)) for text in others)
+    taken = {word for text in code for word in re.findall(r"\w+", text)}
     clashes = [each for each, count in own.items() if count > 1 or each in taken]
     clashes += (x for x in members if x in own or (x.startswith(f"{library}_") and x in taken))
     if clashes:
