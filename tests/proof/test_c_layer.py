@@ -99,6 +99,7 @@ SUBTRACT = "lib_fp_sub(r, &ZERO, a);"
             "*r = *a; for (int i = 0; i < 60; i++) { lib_fp_add(r, r, &ONE); lib_fp_sqr(r, r); }",
             READABLE,
         ),
+        (f"if (0) lib_fp_sub(r, P, a); {SUBTRACT}", READABLE),
         (f"static int calls; {SUBTRACT}", READABLE),
         (f"*(uint8_t *)r = 0; {SUBTRACT}", READABLE),
         (f"for (int i = 0; i < 2; i++) break; {SUBTRACT}", READABLE),

@@ -133,10 +133,12 @@ def _through_double(kind: Int, f: Frame, value: Any) -> Any:
     return number if is_real else Real(number)
 
 
-def cast(code: Code, kind: Type) -> Code:
+def cast(code: Code, kind: Type, *, is_written: bool = False) -> Code:
     if code.kind == kind or kind is None:
         return code._replace(kind=kind)
     if isinstance(code.kind, PointerTo) and isinstance(kind, PointerTo):
+        if not is_written and None not in (code.kind.target, kind.target):
+            raise unread("a pointer of another type than is wanted")
         return combined(kind, partial(_recast, code.kind.target, kind.target), code)
     if DOUBLE in (code.kind, kind):
         other = integer(code.kind if kind == DOUBLE else kind)

@@ -335,7 +335,7 @@ class _Reader:
         if _is(node, "TernaryOp"):
             return choice(*map(self._value, (node.cond, node.iftrue, node.iffalse)))
         if _is(node, "Cast"):
-            return cast(self._value(node.expr), self._type(node.to_type))
+            return cast(self._value(node.expr), self._type(node.to_type), is_written=True)
         if _is(node, "CompoundLiteral") and isinstance(kind := self._type(node.type), Struct):
             return self._initial(node.init, kind)
         if _is(node, "FuncCall") and _is(node.name, "ID") and node.name.name not in self._scope:
