@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 from lanes.large import Product, shaped
+from library.harness import STRICT, run
 from proof.harness import copy, edit, prove
 
 import fieldsmith
@@ -178,6 +179,14 @@ def test_a_formula_that_would_not_repay_the_conversions_stays_on_limbs(folder):
     assert re.findall(r"static void vector_body_(\w+)", (folder / "f_formulas.c").read_text()) == [
         "long"
     ]
+
+
+@WIDE
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_its_files_share_one_translation_unit_without_a_warning(folder, tmp_path, tool, compiler):
+    unit = tmp_path / "all.c"
+    unit.write_text("".join(f'#include "{each}"\n' for each in sorted(folder.glob("*.c"))))
+    assert run(tool(compiler), *STRICT, "-O1", "-c", "-o", tmp_path / "all.o", unit) == ""
 
 
 @WIDE

@@ -16,7 +16,7 @@ _MACRO = re.compile(r"^#define (?!FIELDSMITH_\w+_\b)(\w+)", re.MULTILINE)
 _DECLARED = re.compile(
     r"^(?:static|CONSTANT|HELPER|OWN_FRAME|ONE_FRAME|OUT_OF_LINE)\b[\w *]*?(\w+)(?=\(|\[| =)"
     r"|^(?:__extension__ )?typedef [\w ]*?(\w+);"
-    r"|^\} (\w+)"
+    r"|^\} (?:__attribute__\S+ )?(\w+)"
     r"|\bstruct (\w+) \{",
     re.MULTILINE,
 )
