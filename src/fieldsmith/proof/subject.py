@@ -16,7 +16,7 @@ from fieldsmith.errors import InputError
 from fieldsmith.isa.targets import INSTRUCTION_SETS, VECTOR_FEATURES
 from fieldsmith.primes import Prime
 from fieldsmith.proof import aarch64, arm32, x86_64
-from fieldsmith.proof.c.layer import Layer
+from fieldsmith.proof.c.homes import Layer
 from fieldsmith.proof.dialect import Dialect
 from fieldsmith.proof.formulas.bodies import FileFormulas
 from fieldsmith.proof.formulas.calls.coordinates import Storage

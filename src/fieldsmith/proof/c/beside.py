@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from fieldsmith.errors import stopped
-from fieldsmith.proof.c.layer import Layer, Outcome, prove_layer
+from fieldsmith.proof.c.homes import Layer
+from fieldsmith.proof.c.layer import Outcome, prove_layer
 
 _LEAST_BITS = 700
 """Below that, the process costs about as much as it saves."""

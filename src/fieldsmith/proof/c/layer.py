@@ -1,34 +1,32 @@
 """Proves each function that is in C, in each build."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fieldsmith.garbage import without_cycle_collection
-from fieldsmith.isa.targets import INSTRUCTION_SETS
 from fieldsmith.proof.c import meanings
 from fieldsmith.proof.c.builds import Build, builds
 from fieldsmith.proof.c.code import Signature
 from fieldsmith.proof.c.dispatch import Choice
 from fieldsmith.proof.c.elements import ElementPath
 from fieldsmith.proof.c.goals import Function, Goal, PathEnd, ZeroTest, layouts
+from fieldsmith.proof.c.homes import Layer
 from fieldsmith.proof.c.inversion import Inversion
 from fieldsmith.proof.c.kernels import Kernel
 from fieldsmith.proof.c.legendre import Legendre
 from fieldsmith.proof.c.machine import Machine
-from fieldsmith.proof.c.packing import Holding, Packing, holdings
+from fieldsmith.proof.c.packing import Holding, Packing
 from fieldsmith.proof.c.roots import SquareRoot
 from fieldsmith.proof.c.tokens import Place, SourceError, preprocessed
 from fieldsmith.proof.c.unit import Unit
 from fieldsmith.proof.preprocessor import Ask, every_outcome
 from fieldsmith.proof.program import CALLS, READABLE, RefusalError
 from fieldsmith.representations.contracts import Contract, contracts
-from fieldsmith.representations.lane_contracts import VectorPlan
 from fieldsmith.representations.plan import Plan
 from fieldsmith.representations.proved_c import KERNELS
 
@@ -40,8 +38,6 @@ _GOALS: dict[str, type[Function]] = {
     "fp_sqrt": SquareRoot,
     "fp2_sqrt": SquareRoot,
 }
-_FILES = {"fp_inv": "divsteps", "fp_is_square": "divsteps", "fp_sqrt": "sqrt", "fp2_sqrt": "sqrt"}
-_EXTRAS = ("norm", "sgn0", "_be")
 _ILL_FORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What C may raise that no compiler would take, or that is nested too deeply."""
 
@@ -183,18 +179,6 @@ class _Context:
         return done[key]
 
 
-def _home(contract: Contract, of_kernels: str | None) -> str | None:
-    """Return the stem of the file that a function is proved in, if it is proved."""
-    name, operation = contract.name, meanings.operation(contract)
-    if name in _FILES:
-        return _FILES[name]
-    if KERNELS.fullmatch(name):
-        return of_kernels
-    if operation not in (*meanings.MEANINGS, *meanings.CHOICES):
-        return None
-    return "extras" if name.endswith(_EXTRAS) else name.partition("_")[0]
-
-
 def _require_no_rival(unit: Unit, file: str, shared: _Shared) -> None:
     for symbol, home in shared.homes.items():
         found = unit.named.get(symbol)
@@ -232,43 +216,6 @@ def _outcome(shared: _Shared, machines: list[Machine | SourceError], symbol: str
             return found
         used |= found
     return used
-
-
-@dataclass(frozen=True)
-class Layer:
-    """What decides the proofs of a library's C."""
-
-    name: str
-    plan: Plan
-    target: str
-    dispatched: frozenset[str] = frozenset()
-    """Under --dispatch, the symbols of the assembly."""
-    lanes: int = 1
-    units: tuple[VectorPlan, ...] = ()
-
-    @cached_property
-    def holdings(self) -> dict[str, Holding]:
-        found = holdings(self.plan, self.lanes, self.units, bool(self.dispatched))
-        return {f"{self.name}_{each.contract.name}{each.suffix}": each for each in found}
-
-    @cached_property
-    def homes(self) -> dict[str, str]:
-        """The file of each function that is proved in C, by its symbol."""
-        is_portable = self.target not in INSTRUCTION_SETS
-        of_kernels = "dispatch" if self.dispatched else "kernels" if is_portable else None
-        stems = {x: _home(y, of_kernels) for x, y in contracts(self.plan).items()}
-        homes = {f"{self.name}_{x}": stem for x, stem in stems.items() if stem}
-        homes |= {symbol: each.stem for symbol, each in self.holdings.items()}
-        return {symbol: f"{self.name}_{stem}.c" for symbol, stem in homes.items()}
-
-    def function(self, symbol: str) -> str:
-        """Return the name in the header that a symbol serves."""
-        if holding := self.holdings.get(symbol):
-            return holding.contract.name.replace(f"x{holding.lanes}", f"x{self.lanes}")
-        return symbol.removeprefix(f"{self.name}_")
-
-    def symbols_of(self, functions: Collection[str]) -> list[str]:
-        return [symbol for symbol in self.homes if self.function(symbol) in functions]
 
 
 @lru_cache(32)
