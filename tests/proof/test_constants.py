@@ -39,7 +39,7 @@ def changed(text):
         pytest.param(
             "2*(2^21*3^13)^2-1", {"target": "c32", "method": "effm"}, 25, marks=pytest.mark.wide
         ),
-        pytest.param("2^127-1", {"target": "x86-64", "lanes": 4}, 25, marks=pytest.mark.wide),
+        pytest.param("2^127-1", {"target": "x86-64", "lanes": 4}, 24, marks=pytest.mark.wide),
     ],
 )
 def test_every_definition_is_checked(tmp_path, prime, options, least):

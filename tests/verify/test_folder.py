@@ -113,7 +113,8 @@ def test_code_that_never_returns_is_reported(generated, tmp_path, fault, functio
     folder = sabotage(copy(generated(SPARE, "c64"), tmp_path), fault)
     report = check_folder(folder)
     failure = failures(report, "values")[function]
-    assert failure.claim == failures(report, "leaks")[function].claim == "It returns."
+    assert failure.claim == "It returns."
+    assert failures(report, "leaks")[function].claim == "No branch depends on a secret."
     assert detail in failure.detail
     zeros = ("a = 0x0,", f"a = {read_manifest(folder).plan.p:#x},")
     assert failure.input.startswith(zeros)

@@ -14,7 +14,8 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 # Macros that have the form FIELDSMITH_*_ are common to all libraries.
 _MACRO = re.compile(r"^#define (?!FIELDSMITH_\w+_\b)(\w+)", re.MULTILINE)
 _DECLARED = re.compile(
-    r"^(?:static|CONSTANT|HELPER|OWN_FRAME|ONE_FRAME|OUT_OF_LINE)\b[\w *]*?(\w+)(?=\(|\[| =)"
+    r"^(?:static|CONSTANT|HELPER|MULTIPLYING|OWN_FRAME|ONE_FRAME|OUT_OF_LINE)"
+    r"\b[\w *]*?(\w+)(?=\(|\[| =)"
     r"|^(?:__extension__ )?typedef [\w ]*?(\w+);"
     r"|^\} (?:__attribute__\S+ )?(\w+)"
     r"|\bstruct (\w+) \{",

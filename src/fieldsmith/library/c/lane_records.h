@@ -8,7 +8,7 @@
 #define UNIT_FIRST_WORD(k) ((k) / UNIT_LANES * UNIT_WORDS + (k) % UNIT_LANES)
 
 HELPER void unit_into_lanes(void *r, const field_fp *a) {
-    field_fpxN_pack((field_fpxN *)r, a);
+    FIELD_RUN_(field_fpxN_pack((field_fpxN *)r, a), (uint64_t (*)[UNIT_WORDS])r, 1);
 }
 
 HELPER void unit_out_of_lanes(field_fp *r, const void *a) {

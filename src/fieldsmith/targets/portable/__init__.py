@@ -18,6 +18,7 @@ from fieldsmith.codegen.strategies.operations import LINEAR
 from fieldsmith.codegen.strategies.subroutines import Leaves, Subroutines
 from fieldsmith.garbage import without_cycle_collection
 from fieldsmith.representations.contracts import Kind, Parameter, contracts
+from fieldsmith.representations.graph_bodies import widened_contracts
 from fieldsmith.representations.plan import Plan
 from fieldsmith.targets.portable.primitives import PortablePrimitives
 from fieldsmith.targets.portable.text import Speller
@@ -125,6 +126,9 @@ def portable_kernels(plan: Plan) -> PortableKernels:
         passed=("r", "a", "b"), general=limbs, limbs=limbs, address=ADDRESS, call=CALL
     )
     selection, linear = _Selection(plan), {x: {"mask": y["mask"]} for x, y in LINEAR.items()}
+    kernels = _Kernels(plan, selection, words, PortablePrimitives, linear)
+    # The check of an emulated protocol has them stand in for those that its bodies call.
+    kernels.contracts |= widened_contracts(plan)
     with without_cycle_collection():
-        selection.kernels(_Kernels(plan, selection, words, PortablePrimitives, linear))
+        selection.kernels(kernels)
     return PortableKernels(selection.functions, selection.speller.constants)

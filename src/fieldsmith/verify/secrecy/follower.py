@@ -93,7 +93,8 @@ class Follower:
             stack_pointer=emulator.architecture.stack_pointer,
             status=emulator.architecture.thumb_status,
         )
-        self._context, self._thumb = ctypes.byref(self._state), set[int]()
+        # The cycle collector cannot see through `byref`, and would never free the emulator.
+        self._context, self._thumb = ctypes.c_void_p(ctypes.addressof(self._state)), set[int]()
         self._deepest = emulator.stack.stop
         if not only_relays:
             accesses = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
@@ -226,7 +227,7 @@ class Follower:
         )
         relay.owner = self  # which keeps the state alive as long as the emulator
         hook = self._library.on_relay
-        emulator.hook(unicorn.UC_HOOK_CODE, hook, ctypes.byref(relay), address, address)
+        emulator.hook(unicorn.UC_HOOK_CODE, hook, ctypes.pointer(relay), address, address)
 
     def forget_stack_use(self) -> None:
         self._deepest = min(self._deepest, self._state.lowest)
