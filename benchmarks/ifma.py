@@ -137,7 +137,7 @@ def generation() -> str:
     def seconds(prime: str) -> str:
         return f"{seconds_to_generate(prime, '--lanes', '8'):.1f}"
 
-    require_x86_64(*_FEATURES)
+    require_x86_64()
     primes = ("sqisign2-lvl1", "p434", "p751", "3^484+1292", "csidh-1024")
     return timed(
         ("Prime", "Bits", "Seconds"), [(f"`{x}`", resolve(x).bits, seconds(x)) for x in primes]
