@@ -42,6 +42,4 @@ class Product:
 
     def witness(self, text):
         function = self.function(text)
-        return find_witness(
-            self.claims, function, (0, 1, 2)[: len(function.contract.parameters)], 20_000
-        )
+        return find_witness(self.claims, function, (0, 1, 2)[: len(function.contract.parameters)])

@@ -1,6 +1,6 @@
 """Checks a large field's kernels on IFMA by interpreting them, which any host can do."""
 
-from fieldsmith.library.large_product import SUFFIX
+from fieldsmith.library.large_product import LARGE_KERNELS, SUFFIX
 from fieldsmith.proof.execute import Execution
 from fieldsmith.proof.program import PUBLIC, RefusalError
 from fieldsmith.proof.words.lanes import lane_domains
@@ -13,7 +13,7 @@ from fieldsmith.verify.proof.witness import find_witness
 from fieldsmith.verify.report import ABI, LEAKS, VALUES, Failure
 from fieldsmith.verify.task import Findings
 
-_STEPS = 12_000
+_VECTOR_FORM_STEPS = 12_000
 """For each aliasing: some twenty products at 1,024 bits, and two or three at 4,096."""
 
 
@@ -27,6 +27,7 @@ def check_large_kernel(binaries: Binaries, kernel: str) -> Findings:
         for x in contract.parameters
         for words in [[symbols.fresh() for _ in range(claims.form.words_of(x))]]
     ]
+    steps = None if kernel in LARGE_KERNELS.values() else _VECTOR_FORM_STEPS
     try:
         function = Disassembly(binaries.image, "ifma").function(start, contract)
         domains = lane_domains(symbols)
@@ -34,7 +35,7 @@ def check_large_kernel(binaries: Binaries, kernel: str) -> Findings:
         execution.run(function.label)
         for aliasing in dict.fromkeys((max(contract.aliasings()), min(contract.aliasings()))):
             findings.cases += 1
-            if witness := find_witness(claims, function, aliasing, _STEPS):
+            if witness := find_witness(claims, function, aliasing, steps):
                 failure = Failure(kernel, contract.summary, "the result is wrong", witness)
                 findings.failures.append((VALUES, failure))
     except RefusalError as refusal:

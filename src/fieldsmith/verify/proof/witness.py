@@ -157,7 +157,7 @@ def _lane_tries(
 
 
 def find_witness(
-    claims: Claims, function: Function, aliasing: Aliasing, most_steps: int = _STEPS
+    claims: Claims, function: Function, aliasing: Aliasing, most_steps: int | None = None
 ) -> str:
     """Return inputs that give a wrong result, or nothing. Raises RefusalError if a run does."""
     rng, steps = Random(0), 0
@@ -170,7 +170,7 @@ def find_witness(
         assert isinstance(claims, LaneClaims | IfmaClaims)
         tries = _lane_tries(claims.plan, function, aliasing, rng)
     for taken, witness in islice(tries, _MOST_TRIES):
-        if witness or (steps := steps + taken) > most_steps:
+        if witness or (steps := steps + taken) > (most_steps or _STEPS):
             return witness
     return ""
 
