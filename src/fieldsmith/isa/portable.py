@@ -7,12 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from fieldsmith.isa.domain import Domain
-from fieldsmith.isa.instruction import Slot, instruction
+from fieldsmith.isa.instruction import Instruction, Slot, instruction
 
 A, B, C, R, LOW, MIDDLE, HIGH, CARRY = (
     Slot(name, register=True, memory=True)
     for name in ("a", "b", "c", "r", "low", "middle", "high", "carry")
 )
+
+
+def order_of(kind: Instruction) -> list[int]:
+    """Return which of its inputs each argument is."""
+    names = [slot.name for slot in kind.reads]
+    return [names.index(name) for name, _ in kind.printed]
 
 
 @instruction("add_carry a, b, carry", (CARRY, A, B), (CARRY, R))

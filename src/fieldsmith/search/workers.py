@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from fieldsmith.errors import stopped
+from fieldsmith.spawn import python_command, python_environment
 
 T = TypeVar("T")
 _PROGRAM = "import fieldsmith.search.workers as w; w.serve()"
@@ -97,10 +97,9 @@ class _Children:
             if self._closed:
                 raise CancelledError
             if threading.get_ident() not in self._by_thread:
-                path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
                 self._by_thread[threading.get_ident()] = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _PROGRAM],
-                    env=os.environ | {"PYTHONPATH": path},
+                    python_command(_PROGRAM),
+                    env=python_environment(),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     # Ctrl-C is for the parent alone. The second option is the one for Windows.

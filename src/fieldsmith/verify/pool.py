@@ -1,7 +1,6 @@
 """Shares tasks among worker processes, and finds out why a worker died."""
 
 import contextlib
-import os
 import pickle
 import signal
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from fieldsmith.errors import stopped
 from fieldsmith.runtime.host import signal_name
+from fieldsmith.spawn import python_command, python_environment
 from fieldsmith.verify.outcomes import describe
 from fieldsmith.verify.report import Failure
 from fieldsmith.verify.task import RETURNS, Findings, Task
@@ -39,13 +39,11 @@ def _is_crash(status: int) -> bool:
 class _Process:
     def __init__(self, job: Job, workdir: Path) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="worker-", dir=workdir))
-        # The worker finds its modules where this process does.
-        path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PROGRAM],
+                python_command(_PROGRAM),
                 cwd=self._folder,
-                env=os.environ | {"PYTHONPATH": path},
+                env=python_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

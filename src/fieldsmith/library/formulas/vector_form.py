@@ -6,9 +6,9 @@ from typing import NamedTuple
 from fieldsmith.codegen.calls.kernels import Kernel, KernelSet
 from fieldsmith.codegen.calls.planner import plan_calls
 from fieldsmith.codegen.calls.program import Call, CallProgram, Constant, Copy, Place, Select, Step
-from fieldsmith.library.formulas.declarations import operands
 from fieldsmith.library.request import Request
 from fieldsmith.representations.graph import MASK, Formula, Graph
+from fieldsmith.representations.graph_bodies import entry_types
 
 
 class VectorBody(NamedTuple):
@@ -45,7 +45,7 @@ def _read(step: Step) -> Iterator[Place]:
 
 
 def _body(graph: Graph, formula: Formula, kernels: KernelSet) -> VectorBody:
-    listed = enumerate(each.type for each in operands(formula))
+    listed = enumerate(entry_types(formula))
     sizes = {at: graph.records[x].coordinates for at, x in listed if x != MASK}
     program, count = plan_calls(graph, formula, kernels), len(formula.results)
     read = {place for step in program.steps for place in _read(step)}

@@ -12,6 +12,7 @@ from pathlib import Path
 from fieldsmith.errors import stopped
 from fieldsmith.proof.c.homes import Layer
 from fieldsmith.proof.c.layer import Outcome, prove_layer
+from fieldsmith.spawn import python_command, python_environment
 
 _LEAST_BITS = 700
 """Below that, the process costs about as much as it saves."""
@@ -40,10 +41,9 @@ def proving(folder: Path, layer: Layer, *, has_other_work: bool) -> Iterator[Out
     if not has_other_work or layer.plan.prime.bits < _LEAST_BITS:
         yield partial(prove_layer, folder, layer)
         return
-    path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     with subprocess.Popen(
-        [sys.executable, "-P", "-c", _PROGRAM],
-        env=os.environ | {"PYTHONPATH": path},
+        python_command(_PROGRAM),
+        env=python_environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

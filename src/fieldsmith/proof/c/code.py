@@ -33,9 +33,7 @@ from fieldsmith.proof.c.operators import (
 )
 from fieldsmith.proof.c.unit import Node
 from fieldsmith.proof.program import DEFINED, READABLE, RefusalError
-
-_EXACT = 1 << 53
-"""A double holds every integer up to this."""
+from fieldsmith.representations.doubles import EXACT
 
 
 class Signature(NamedTuple):
@@ -127,7 +125,7 @@ def _through_double(kind: Int, f: Frame, value: Any) -> Any:
     is_real = isinstance(value, Real)
     number = value.integer if is_real else exact(f.path.integers, value, kind)
     if not f.path.integers.is_within(
-        Form.of(number), max(kind.least, -_EXACT), min(kind.most, _EXACT)
+        Form.of(number), max(kind.least, -EXACT), min(kind.most, EXACT)
     ):
         raise RefusalError(DEFINED, "this conversion of a double may change its value")
     return number if is_real else Real(number)

@@ -42,7 +42,7 @@ class Choice(Function):
         if context.private(name) == f"{context.symbol}_portable":
             context.kernel(name, self.contract)
             needed = {"decide_once": True, "chose_assembly": False}
-        elif context.is_assembly(name, self.contract):
+        elif context.is_assembly(name):
             needed = {"chose_ifma" if name.endswith("_ifma") else "chose_assembly": True}
         else:
             return None

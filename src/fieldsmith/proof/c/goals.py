@@ -39,8 +39,8 @@ class Context(Protocol):
     def is_named(self, name: str, private: str) -> bool:
         """Whether this is the file's own function of that name."""
 
-    def is_assembly(self, name: str, contract: Contract) -> bool:
-        """Whether this is a kernel with that contract, among those that a dispatcher has."""
+    def is_assembly(self, name: str) -> bool:
+        """Whether this is one of the kernels that a dispatcher has for this function."""
 
     def is_outside(self, name: str, function: str, rests_on_it: bool) -> bool:
         """Whether this is that function of the library, and another file defines it."""

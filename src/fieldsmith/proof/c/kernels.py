@@ -14,7 +14,7 @@ from fieldsmith.proof.c.code import Signature, member, moved, unread
 from fieldsmith.proof.c.elements import coordinates
 from fieldsmith.proof.c.goals import Context, Function, Goal
 from fieldsmith.proof.c.objects import Array, Int, Pointer, PointerTo, allocate
-from fieldsmith.proof.c.words import WordFunction, order_of, signature_of
+from fieldsmith.proof.c.words import WordFunction, signature_of
 from fieldsmith.proof.program import CALLS, RefusalError
 from fieldsmith.proof.words.claims import require_result, word_count
 from fieldsmith.proof.words.facts import establish
@@ -83,7 +83,7 @@ class _OnWords(Goal):
         if instruction := _INSTRUCTIONS.get(private):
             signature = signature_of(instruction, self.word_bits)
             self.context.lemma(name, signature, partial(WordFunction, instruction))
-            order = order_of(instruction)
+            order = isa.order_of(instruction)
             return partial(self._execute, instruction, [*map(order.index, sorted(order))])
         if contract := RoutineContract.suggested(self.plan, private):
             signature = Signature(None, (limbs,) * (1 + contract.operands))

@@ -92,7 +92,7 @@ class _Context:
     def is_named(self, name: str, private: str) -> bool:
         return self.private(name) == private
 
-    def is_assembly(self, name: str, contract: Contract) -> bool:
+    def is_assembly(self, name: str) -> bool:
         is_outside = (
             name in self._shared.dispatched and not self._machine.unit.named[name].is_function
         )

@@ -13,15 +13,9 @@ from fieldsmith.proof.c.objects import Int, PointerTo, allocate
 from fieldsmith.proof.c.operators import exact
 
 
-def order_of(instruction: Instruction) -> list[int]:
-    """Return which of its inputs each argument is."""
-    names = [slot.name for slot in instruction.reads]
-    return [names.index(name) for name, _ in instruction.printed]
-
-
 def signature_of(instruction: Instruction, bits: int) -> Signature:
     word, tied = Int(bits), instruction.tied
-    kinds = tuple(PointerTo(word) if at < tied else word for at in order_of(instruction))
+    kinds = tuple(PointerTo(word) if at < tied else word for at in isa.order_of(instruction))
     return Signature(word if len(instruction.writes) > tied else None, kinds)
 
 
@@ -83,7 +77,7 @@ class WordFunction(Goal):
         for pointer, value in zip(pointers, inputs, strict=False):
             self.memory.store(pointer, value)
         operands = [*pointers, *inputs[instruction.tied :]]
-        returned = self.context.follow(self, [operands[at] for at in order_of(instruction)])
+        returned = self.context.follow(self, [operands[at] for at in isa.order_of(instruction)])
         found = [*map(self.memory.load, pointers), returned][: len(instruction.writes)]
         wanted = [*instruction.meaning(_Forms(self.integers, bits), *inputs)]
         difference = self._number(found) - self._number(wanted)

@@ -168,7 +168,7 @@ class Body:
         if kind.control:
             pattern = f"{op.target}({', '.join('{}' for _ in operands)})"
         elif kind.mnemonic:
-            order = [[slot.name for slot in kind.reads].index(name) for name, _ in kind.printed]
+            order = isa.order_of(kind)
             operands = [operands[index] for index in order]
             pattern = f"{kind.mnemonic}({', '.join('&' * (i < kind.tied) + '{}' for i in order)})"
         elif results == operands:

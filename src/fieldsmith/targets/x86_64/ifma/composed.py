@@ -9,7 +9,7 @@ from fieldsmith.codegen.calls.program import Call, Place
 from fieldsmith.representations.ifma import IfmaPlan
 
 _MOST_LIMBS = 32
-"""Of a field whose kernels are all written out. Its product in Fp2 is 75 KB."""
+"""Of a field whose kernels are all written out."""
 _R, _A, _B, _C, _D = (Place(entry, 0) for entry in range(5))
 
 
